@@ -1,0 +1,1 @@
+"""Headline mining on Dask."""

@@ -1,0 +1,38 @@
+"""What every group of settings shares.
+
+A field is at once a keyword of `mining.run`, a key of a job file and a flag; its description is the flag's help.
+"""
+
+from enum import Enum
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+
+class Scope(Enum):
+    """Put in a field's `Annotated`. A field with no scope shapes the stored models, so an update cannot change it."""
+
+    ADJUSTABLE = "stored, and an update may change it"
+    THIS_RUN = "never stored"
+
+
+class Group(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, coerce_numbers_to_str=True)
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _split_at_commas(value: object) -> object:
+    items = _listed(value)
+    if not isinstance(items, list | tuple):
+        return items
+    return [name.strip() for item in items for name in str(item).split(",") if name.strip()]
+
+
+Strings = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+"""One string or several; as a flag it is repeatable."""
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_split_at_commas)]
+"""Like `Strings`, and "a,b" is two of them."""

@@ -1,0 +1,1 @@
+"""Files on disk or in object storage: folders, manifests and publishing."""

@@ -1,0 +1,1 @@
+"""From texts to tokens, words, terms and their hashes."""
