@@ -1,8 +1,8 @@
 """How input files are read."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from mining.settings.base import Group, Scope, Strings
 
@@ -10,9 +10,31 @@ from mining.settings.base import Group, Scope, Strings
 class ReadingSettings(Group):
     """Reading the input"""
 
-    text_column: Annotated[str | None, Scope.ADJUSTABLE] = Field(None, description="default: found by name")
-    date_column: Annotated[str | None, Scope.ADJUSTABLE] = Field(None, description="default: found by name")
+    text_column: Annotated[str | None, Scope.ADJUSTABLE] = Field(
+        None, description="a name, or a position from 1; default: found by name"
+    )
+    date_column: Annotated[str | None, Scope.ADJUSTABLE] = Field(
+        None, description="a name, a position from 1, or `none` to go without dates; default: found by name"
+    )
     keep: Strings = Field((), description="an input column to carry into `documents`; repeatable")
+    date_order: Annotated[Literal["day-first", "month-first"] | None, Scope.ADJUSTABLE] = Field(
+        None, description="how to read 01/02/2024 in a file whose own dates do not settle it"
+    )
+    encoding: Annotated[str | None, Scope.ADJUSTABLE] = Field(
+        None, description="default: UTF-8, UTF-16 or Windows-1252, detected for each file"
+    )
+    text_files: Annotated[Literal["lines", "documents"] | None, Scope.ADJUSTABLE] = Field(
+        None, description="whether a text file has a headline on each line or is one document; default: judged from it"
+    )
     max_rejected: Annotated[float, Scope.ADJUSTABLE] = Field(
         0.05, ge=0, le=1, description="the share of rows that may be rejected before the run fails"
     )
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_known(cls, encoding: str | None) -> str | None:
+        try:
+            "text".encode(encoding or "utf-8")
+        except LookupError:
+            raise ValueError("not a known encoding; try utf-8, utf-16 or cp1252") from None
+        return encoding

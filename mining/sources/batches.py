@@ -1,0 +1,132 @@
+"""Sorting any format's records into usable rows, rejects and blanks."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from mining.settings.reading import ReadingSettings
+from mining.sources import limits
+from mining.sources.columns import Columns, simplified
+from mining.sources.date_order import DateEvidence
+from mining.sources.dates import read_dates
+from mining.text.cleaning import is_empty_once_cleaned
+
+REJECTS = pa.schema([("row", pa.int64()), ("reason", pa.string()), ("raw", pa.string())])
+UNDECODED = "\ufdd0"  # a noncharacter, which stands for bytes that did not fit the encoding
+TOO_LONG = f"longer than {limits.DOCUMENT_BYTES // limits.MB} MB"
+_RAW_CHARACTERS = 1_000
+
+Positions = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A run of one file's records. Each is in exactly one of `rows`, `rejects` and `blank`."""
+
+    rows: pa.Table  # row, text, date (month first where it matters), date_if_day_first, then the kept columns
+    rejects: pa.Table
+    blank: int
+    dates: DateEvidence
+
+
+class Reject(NamedTuple):
+    row: int
+    reason: str
+    raw: str  # empty for a blank record
+
+
+@dataclass(frozen=True)
+class Records:
+    """What a format's reader yields: the wanted columns of some records, in whatever type the file has them."""
+
+    columns: Columns
+    values: Mapping[int, pa.Array]  # by position
+    numbers: Positions  # of the records in their file
+    raw: Callable[[Positions], Sequence[str]]  # whole records as text, "" if blank; asked only of unusable ones
+    malformed: Sequence[Reject] = ()  # records that could not be split into columns
+
+
+def sort_out(records: Records, settings: ReadingSettings) -> Batch:
+    columns = records.columns
+    text = as_strings(records.values[columns.text])
+    faults = _find_faults(text)
+    unusable = np.array(sorted(faults), np.int64)
+    dropped = list(records.malformed)
+    if faults:
+        for at, raw in zip(unusable.tolist(), records.raw(unusable), strict=True):
+            dropped.append(Reject(int(records.numbers[at]), faults[at], raw))
+    rejects = [
+        {"row": row, "reason": reason, "raw": _storable(raw[:_RAW_CHARACTERS]).replace(UNDECODED, "\ufffd")}
+        for row, reason, raw in sorted(dropped)
+        if raw
+    ]
+
+    def usable(values: pa.Array) -> pa.Array:
+        return values.take(np.delete(np.arange(len(text)), unusable)) if faults else values
+
+    if columns.date is None:
+        dates = read_dates(pa.nulls(len(text) - len(faults)), "")
+    else:
+        values = records.values[columns.date]
+        values = as_strings(values) if pa.types.is_nested(values.type) else values
+        dates = read_dates(usable(values), simplified(columns.names[columns.date]))
+    kept = [usable(as_strings(records.values[position])) for position in columns.kept]
+    rows = pa.Table.from_arrays(
+        [usable(pa.array(records.numbers)), usable(text), dates.month_first, dates.day_first, *kept],
+        names=["row", "text", "date", "date_if_day_first", *settings.keep],
+    )
+    return Batch(rows, pa.Table.from_pylist(rejects, REJECTS), len(dropped) - len(rejects), dates.evidence)
+
+
+def as_strings(values: pa.Array) -> pa.StringArray:
+    if pa.types.is_nested(values.type):
+        return strings_of(values.to_pylist())
+    return values.cast(pa.string())
+
+
+def strings_of(values: Sequence[Any]) -> pa.StringArray:
+    """Python values of any type as text."""
+    try:
+        return pa.array(values, pa.string(), from_pandas=True)
+    except (pa.ArrowException, UnicodeError):
+        return pa.array([None if value is None else _storable(as_text(value)) for value in values], pa.string())
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, dict | list | bool):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value)
+
+
+def raw_record(record: Mapping[str, Any]) -> str:
+    """A record of named values as JSON, or "" if it holds nothing."""
+    return as_text(dict(record)) if any(as_text(value).strip() for value in record.values()) else ""
+
+
+def _storable(text: str) -> str:
+    """Half of a surrogate pair, as in a tweet cut short, has no UTF-8 form."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _find_faults(text: pa.StringArray) -> dict[int, str]:
+    """Why each unusable text is so, by position."""
+    faults = dict.fromkeys(np.flatnonzero(is_empty_once_cleaned(text)).tolist(), "no text")
+    sizes = pc.binary_length(text).fill_null(0).to_numpy()
+    for at in np.flatnonzero(sizes > limits.WORD_CHARACTERS).tolist():
+        if sizes[at] > limits.DOCUMENT_BYTES:
+            faults[at] = TOO_LONG
+        elif max(map(len, text[at].as_py().split()), default=0) > limits.WORD_CHARACTERS:
+            faults[at] = f"a word of over {limits.WORD_CHARACTERS:,} characters"
+    data = np.frombuffer(text.buffers()[2] or b"", np.uint8)
+    if data.max(initial=0) >= UNDECODED.encode()[0]:
+        undecoded = pc.indices_nonzero(pc.match_substring(text, UNDECODED))
+        faults |= dict.fromkeys(undecoded.to_pylist(), "bytes that do not fit the encoding")
+    return faults

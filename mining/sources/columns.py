@@ -1,0 +1,113 @@
+"""Which columns hold the text, the date and what is kept."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mining.errors import InputError
+from mining.settings.reading import ReadingSettings
+from mining.text.cleaning import clean_one
+
+# In order of preference, as `simplified` spells them.
+TEXT_NAMES = (
+    *("headline", "headlinetext", "headlines", "headlinemain", "title", "titles", "newstitle", "articletitle"),
+    *("webtitle", "heading", "text", "fulltext", "tweet", "sentence", "content", "body", "article", "document"),
+)
+DATE_NAMES = (
+    *("date", "publishdate", "publisheddate", "publicationdate", "datepublished", "pubdate", "published"),
+    *("publishedat", "publishedon", "publishtime", "datetime", "timestamp", "createdat", "created", "createdutc"),
+    *("seendate", "dates", "time", "updated", "updatedat"),
+)
+NO_DATES = "none"
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Positions, from 0, among a file's column names."""
+
+    names: tuple[str, ...]
+    text: int
+    date: int | None
+    kept: tuple[int, ...]
+
+    @property
+    def wanted(self) -> list[int]:
+        return sorted({self.text, *self.kept, *([] if self.date is None else [self.date])})
+
+
+def simplified(name: str) -> str:
+    """A name without case, spacing or punctuation."""
+    return re.sub(r"[\W_]+", "", clean_one(name[:200])).casefold()
+
+
+def is_position(asked: str | None) -> bool:
+    return asked is not None and asked.isdecimal()
+
+
+def find_text(names: Sequence[str], settings: ReadingSettings) -> int | None:
+    if settings.text_column is not None:
+        return _find_asked(names, settings.text_column)
+    return _find_usual(names, TEXT_NAMES, {"headline", "headlines"})
+
+
+def find_date(names: Sequence[str], settings: ReadingSettings) -> int | None:
+    if settings.date_column is None:
+        return _find_usual(names, DATE_NAMES, {"date", "datetime", "timestamp", "published"})
+    return _find_asked(names, settings.date_column) if wants_dates(settings) else None
+
+
+def wants_dates(settings: ReadingSettings) -> bool:
+    return (settings.date_column or "").lower() != NO_DATES
+
+
+def choose_columns(names: Sequence[str], settings: ReadingSettings, place: str) -> Columns:
+    """The wanted columns among these names, or an error that lists them."""
+
+    def missing(what: str, option: str) -> InputError:
+        return InputError(f"{place}: no {what} found among {listed(names)}. Name one with {option}.")
+
+    text = find_text(names, settings)
+    if text is None:
+        raise missing("text column" + (f' "{settings.text_column}"' if settings.text_column else ""), "--text-column")
+    if names[text] and list(names).count(names[text]) > 1 and not is_position(settings.text_column):
+        raise InputError(
+            f'{place}: several columns are named "{names[text]}". Give a position, as in --text-column {text + 1}.'
+        )
+    date = find_date(names, settings)
+    if date is None and settings.date_column and wants_dates(settings):
+        raise missing(f'date column "{settings.date_column}"', f"--date-column, or use --date-column {NO_DATES}")
+    kept = []
+    for asked in settings.keep:
+        if (position := _find_asked(names, asked)) is None:
+            raise missing(f'column "{asked}"', "--keep")
+        kept.append(position)
+    return Columns(tuple(names), text, date, tuple(kept))
+
+
+def listed(names: Sequence[str], most: int = 30) -> str:
+    shown = ", ".join(f'"{_printable(name[:60])}"' for name in names[:most])
+    return (shown or "no columns") + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def _find_asked(names: Sequence[str], asked: str) -> int | None:
+    if asked in names:
+        return list(names).index(asked)
+    if is_position(asked):
+        return int(asked) - 1 if 1 <= int(asked) <= len(names) else None
+    return _find_usual(names, [simplified(asked) or asked], set())
+
+
+def _find_usual(names: Sequence[str], usual: Sequence[str], telling_words: set[str]) -> int | None:
+    simple = [simplified(name) for name in names]
+    for name in usual:
+        if name in simple:
+            return simple.index(name)
+    for position, name in enumerate(names):
+        words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", name[:200])
+        if len(words) <= 3 and telling_words & {word.lower() for word in words}:
+            return position
+    return None

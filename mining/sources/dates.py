@@ -1,0 +1,151 @@
+"""The calendar day that a value names, under both orders of day and month."""
+
+import re
+import time
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mining.sources.date_order import DateEvidence, Kind
+from mining.text.cleaning import clean_one
+
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {name[:length]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for length in (3, 4, 9)}
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "\\n"}
+_TIME_OF_DAY = (
+    r"(?i)T?\d{1,2}:\d\d(:\d\d([.,]\d+)?)?(\s*[ap]\.?m\.?)?(\s*(Z|GMT|UTC)?\s*[+-]\d\d?(:?\d\d)?(\s|$))?"
+    r"|T\d{4}(\d\d)?(\.\d+)?(Z|[+-]\d\d:?(\d\d)?)?$|\b\d{1,2}(\.\d\d)?\s*[ap]\.?m\b"
+)
+_NUMBERS = re.compile(r"\D*(\d{1,4}) ?([-/. 年]) ?(\d{1,2}) ?[-/. 月] ?(\d{1,4})\D*")
+_EPOCH = date(1970, 1, 1).toordinal()
+_EXCEL_EPOCH = 25_569
+_LONGEST = 100
+_NO_DAY = np.iinfo(np.int32).min
+
+
+class Reading(NamedTuple):
+    kind: Kind
+    month_first: int = _NO_DAY  # days since 1970
+    day_first: int = _NO_DAY
+    shape: str = ""
+
+
+@dataclass(frozen=True)
+class Dates:
+    month_first: pa.Date32Array
+    day_first: pa.Date32Array
+    evidence: DateEvidence
+
+
+def read_dates(values: pa.Array, column: str) -> Dates:
+    """Read a column of any type. Each distinct day is parsed once, whatever the times of day beside it."""
+    if pa.types.is_dictionary(values.type):
+        values = values.dictionary_decode()
+    if pa.types.is_timestamp(values.type) or pa.types.is_date(values.type) or pa.types.is_null(values.type):
+        days = values.cast(pa.date32(), safe=False)  # in the column's own time zone
+        return Dates(days, days, DateEvidence({Kind.PLAIN: len(days) - days.null_count}))
+    if pa.types.is_floating(values.type):
+        values = pc.if_else(pc.is_finite(values), pc.floor(values), None).cast(pa.int64(), safe=False)
+    if not pa.types.is_integer(values.type):
+        values = values.cast(pa.string())
+
+    distinct = values.dictionary_encode(null_encoding="encode")
+    spelled = distinct.dictionary.cast(pa.string()).fill_null("")
+    day_parts = _without_time_of_day(spelled).dictionary_encode()
+    readings = [_read_day(part) for part in day_parts.dictionary.to_pylist()]
+    reading_of_row = day_parts.indices.to_numpy()[distinct.indices.to_numpy()]
+    kinds = np.array([reading.kind for reading in readings], np.int8)[reading_of_row]
+
+    def days_of_rows(days: list[int]) -> pa.Date32Array:
+        of_rows = np.array(days, np.int32)[reading_of_row]
+        return pa.array(of_rows, pa.date32(), mask=of_rows == _NO_DAY)
+
+    counts = {kind: count for kind in Kind if (count := int(np.count_nonzero(kinds == kind.value)))}
+    examples = {
+        kind: tuple(str(value)[:_LONGEST] for value in values.take(np.flatnonzero(kinds == kind.value)[:3]).to_pylist())
+        for kind in counts
+    }
+    layouts = frozenset(f"{column} {shape}" for shape in {reading.shape for reading in readings} if shape)
+    return Dates(
+        days_of_rows([reading.month_first for reading in readings]),
+        days_of_rows([reading.day_first for reading in readings]),
+        DateEvidence(counts, examples, layouts),
+    )
+
+
+def count_dates(values: list[str]) -> int:
+    """How many of these cells hold a date."""
+    dates = read_dates(pa.array(values, pa.string()), "")
+    return len(values) - int(pc.coalesce(dates.month_first, dates.day_first).null_count)
+
+
+def _without_time_of_day(values: pa.StringArray) -> pa.StringArray:
+    """ISO and Unix times may all be distinct, so they have short cuts past the general pattern."""
+    lengths = pc.binary_length(values)
+    if (pc.max(lengths).as_py() or 0) <= 8:
+        return values
+    filled = values.filter(pc.greater(lengths, 0))
+    if pc.all(pc.match_substring_regex(filled, r"^\d{4}-\d\d-\d\d($|[T ])")).as_py():
+        return pc.utf8_slice_codeunits(values, 0, 10)
+    for digits, in_a_day in ((10, 86_400), (13, 86_400_000)):
+        if pc.all(pc.match_substring_regex(filled, rf"^1\d{{{digits - 1}}}$")).as_py():
+            times = pc.if_else(pc.greater(lengths, 0), values, None).cast(pa.int64())
+            return pc.multiply(pc.divide(times, in_a_day), in_a_day).cast(pa.string()).fill_null("")
+    # The mark keeps a bare time of day from passing for an empty cell.
+    return pc.replace_substring_regex(pc.utf8_slice_codeunits(values, 0, _LONGEST), _TIME_OF_DAY, " @ ")
+
+
+@lru_cache(maxsize=2**16)
+def _read_day(value: str) -> Reading:
+    value = value if value.isdecimal() else clean_one(value).lower()
+    if value in _MISSING:
+        return Reading(Kind.MISSING)
+    if number := re.fullmatch(r"'?(-?\d+)(\.\d+)?( @.*)?", value):
+        return _plain(_day_of_number(number[1]))
+    words, numbers = re.findall(r"[a-z]+", value), re.findall(r"\d+", value)
+    months = [_MONTHS[word] for word in words if word in _MONTHS]
+    if len(months) == 1 and len(numbers) == 2:
+        day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
+        return _plain(_day(year, months[0], day))
+    if not (parts := _NUMBERS.fullmatch(value)):
+        return Reading(Kind.UNREADABLE)
+    first, separator, second, last = parts.groups()
+    if len(first) == 4:
+        return _plain(_day(first, second, last))
+    month_first, day_first = _day(last, first, second), _day(last, second, first)
+    if month_first == day_first:
+        return _plain(day_first)
+    kind = Kind.DAY_FIRST if month_first == _NO_DAY else Kind.MONTH_FIRST if day_first == _NO_DAY else Kind.EITHER
+    return Reading(kind, month_first, day_first, separator.join(["N", "N", "Y" * len(last)]))
+
+
+def _plain(day: int) -> Reading:
+    return Reading(Kind.UNREADABLE if day == _NO_DAY else Kind.PLAIN, day, day)
+
+
+def _day(year: str, month: str | int, day: str) -> int:
+    if len(year) == 2:
+        year = ("19" if year >= "69" else "20") + year  # as POSIX has it
+    try:
+        return date(int(year), int(month), int(day)).toordinal() - _EPOCH if 1500 <= int(year) < 2200 else _NO_DAY
+    except (ValueError, OverflowError):
+        return _NO_DAY
+
+
+def _day_of_number(digits: str) -> int:
+    """20030219 with or without a time after it, Unix time in seconds down to nanoseconds, or Excel's day number."""
+    if len(digits) in (8, 12, 14) and (day := _day(digits[:4], digits[4:6], digits[6:8])) != _NO_DAY:
+        return day
+    if len(digits) == 5 and int(digits) >= _EXCEL_EPOCH:
+        day = int(digits) - _EXCEL_EPOCH
+    elif len(digits) in (9, 10, 12, 13, 15, 16, 18, 19):
+        day = int(digits) // (86_400 * 1000 ** ((len(digits) - 9) // 3))
+    else:
+        return _NO_DAY
+    # A count that lands years ahead is some other kind of number.
+    return day if day < time.time() / 86_400 + 3 * 365 else _NO_DAY
