@@ -1,0 +1,1 @@
+"""VADER and TextBlob scores for each row, and their totals by month and cluster."""
