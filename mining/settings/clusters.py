@@ -1,0 +1,57 @@
+"""How many clusters to fit, and how to show them."""
+
+import re
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from mining.settings.base import Group, Scope
+
+MOST_CLUSTERS = 500
+LONGEST_RANGE = 50
+
+
+def _count_range_or_auto(value: object) -> int | str | None:
+    if value is None or value == "auto":
+        return value
+    if isinstance(value, range) and value.step == 1:
+        value = f"{value.start}..{value.stop - 1}"
+    bounds = re.fullmatch(r"(\d+)(?:\.\.(\d+))?", str(value).strip())
+    if not bounds:
+        raise ValueError("give a number such as 20, a range such as 2..12, or auto")
+    low, high = int(bounds[1]), int(bounds[2] or bounds[1])
+    if low < 1 or high > MOST_CLUSTERS:
+        raise ValueError(f"the number of clusters must be from 1 to {MOST_CLUSTERS}")
+    if bounds[2] and not 0 <= high - low < LONGEST_RANGE:
+        raise ValueError(f"a range must rise, and hold at most {LONGEST_RANGE} values")
+    return f"{low}..{high}" if bounds[2] else low
+
+
+def _names_by_id(value: object) -> object:
+    """A job file gives a table; flags give ID=NAME."""
+    entries = [value] if isinstance(value, str) else value
+    if not isinstance(entries, list | tuple):
+        return entries
+    return {number.strip(): name.strip() for number, _, name in (str(entry).partition("=") for entry in entries)}
+
+
+ClusterNames = Annotated[
+    dict[Annotated[int, Field(ge=0)], Annotated[str, Field(min_length=1)]], BeforeValidator(_names_by_id)
+]
+
+
+class ClusterSettings(Group):
+    """Clusters"""
+
+    clusters: Annotated[int | str | None, BeforeValidator(_count_range_or_auto)] = Field(
+        None, description="a number, a range such as 2..12, or auto; default: 20, fewer for a small corpus"
+    )
+    restarts: int | None = Field(
+        None, ge=1, le=100, description="k-means starts, of which the best is kept; default: 3, or 1 for a large corpus"
+    )
+    cluster_names: Annotated[ClusterNames, Scope.ADJUSTABLE] = Field(
+        default_factory=dict, description="your own label for a cluster, as ID=NAME; repeatable"
+    )
+    projection: Annotated[Literal["pca", "tsne"], Scope.ADJUSTABLE] = Field(
+        "pca", description="how the map of clusters is laid out"
+    )
