@@ -1,9 +1,9 @@
 """Sorting any format's records into usable rows, rejects and blanks."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -15,14 +15,15 @@ from mining.sources import limits
 from mining.sources.columns import Columns, simplified
 from mining.sources.date_order import DateEvidence
 from mining.sources.dates import read_dates
+from mining.sources.streams import UNDECODED
 from mining.text.cleaning import is_empty_once_cleaned
 
 REJECTS = pa.schema([("row", pa.int64()), ("reason", pa.string()), ("raw", pa.string())])
-UNDECODED = "\ufdd0"  # a noncharacter, which stands for bytes that did not fit the encoding
 TOO_LONG = f"longer than {limits.DOCUMENT_BYTES // limits.MB} MB"
 _RAW_CHARACTERS = 1_000
 
 Positions = NDArray[np.int64]
+Record = TypeVar("Record")
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,10 @@ class Records:
 def sort_out(records: Records, settings: ReadingSettings) -> Batch:
     columns = records.columns
     text = as_strings(records.values[columns.text])
-    faults = _find_faults(text)
+    kept = [as_strings(records.values[position]) for position in columns.kept]
+    faults = _find_faults(text) | dict.fromkeys(_repeated_headers(records, text), "a repeat of the header")
+    for values in (text, *kept):
+        faults |= dict.fromkeys(_undecoded(values), "bytes that do not fit the encoding")
     unusable = np.array(sorted(faults), np.int64)
     dropped = list(records.malformed)
     if faults:
@@ -76,12 +80,23 @@ def sort_out(records: Records, settings: ReadingSettings) -> Batch:
         values = records.values[columns.date]
         values = as_strings(values) if pa.types.is_nested(values.type) else values
         dates = read_dates(usable(values), simplified(columns.names[columns.date]))
-    kept = [usable(as_strings(records.values[position])) for position in columns.kept]
     rows = pa.Table.from_arrays(
-        [usable(pa.array(records.numbers)), usable(text), dates.month_first, dates.day_first, *kept],
+        [usable(pa.array(records.numbers)), usable(text), dates.month_first, dates.day_first, *map(usable, kept)],
         names=["row", "text", "date", "date_if_day_first", *settings.keep],
     )
     return Batch(rows, pa.Table.from_pylist(rejects, REJECTS), len(dropped) - len(rejects), dates.evidence)
+
+
+def in_batches(records: Iterable[Record], size_of: Callable[[Record], int]) -> Iterator[list[Record]]:
+    batch, size = [], 0
+    for record in records:
+        batch.append(record)
+        size += size_of(record)
+        if len(batch) == limits.BATCH_RECORDS or size > limits.BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def as_strings(values: pa.Array) -> pa.StringArray:
@@ -125,8 +140,19 @@ def _find_faults(text: pa.StringArray) -> dict[int, str]:
             faults[at] = TOO_LONG
         elif max(map(len, text[at].as_py().split()), default=0) > limits.WORD_CHARACTERS:
             faults[at] = f"a word of over {limits.WORD_CHARACTERS:,} characters"
-    data = np.frombuffer(text.buffers()[2] or b"", np.uint8)
-    if data.max(initial=0) >= UNDECODED.encode()[0]:
-        undecoded = pc.indices_nonzero(pc.match_substring(text, UNDECODED))
-        faults |= dict.fromkeys(undecoded.to_pylist(), "bytes that do not fit the encoding")
     return faults
+
+
+def _undecoded(values: pa.StringArray) -> list[int]:
+    if np.frombuffer(values.buffers()[2] or b"", np.uint8).max(initial=0) < UNDECODED.encode()[0]:
+        return []
+    return np.flatnonzero(pc.match_substring(values, UNDECODED).fill_null(False)).tolist()
+
+
+def _repeated_headers(records: Records, text: pa.StringArray) -> list[int]:
+    """Files joined end to end keep their headers."""
+    names, date = records.columns.names, records.columns.date
+    if date is None or not (names[records.columns.text] and names[date]):
+        return []
+    alike = pc.indices_nonzero(pc.equal(text, names[records.columns.text])).to_pylist()
+    return [at for at in alike if str(records.values[date][at]).lstrip("\ufeff") == names[date]]

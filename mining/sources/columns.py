@@ -34,6 +34,11 @@ class Columns:
     def wanted(self) -> list[int]:
         return sorted({self.text, *self.kept, *([] if self.date is None else [self.date])})
 
+    def has_content(self, cells: Sequence[str]) -> bool:
+        """Whether a row holds more than its number in an unnamed index column."""
+        is_indexed = self.text > 0 and not self.names[0] and bool(cells) and cells[0].isdecimal()
+        return any(cell.strip() for cell in cells[is_indexed:])
+
 
 def simplified(name: str) -> str:
     """A name without case, spacing or punctuation."""
@@ -47,12 +52,12 @@ def is_position(asked: str | None) -> bool:
 def find_text(names: Sequence[str], settings: ReadingSettings) -> int | None:
     if settings.text_column is not None:
         return _find_asked(names, settings.text_column)
-    return _find_usual(names, TEXT_NAMES, {"headline", "headlines"})
+    return _find_usual(names, TEXT_NAMES, r"\w+ headlines?")
 
 
 def find_date(names: Sequence[str], settings: ReadingSettings) -> int | None:
     if settings.date_column is None:
-        return _find_usual(names, DATE_NAMES, {"date", "datetime", "timestamp", "published"})
+        return _find_usual(names, DATE_NAMES, r"(\w+ ){0,2}(date|datetime|timestamp)( \w+){0,2}|published \w+")
     return _find_asked(names, settings.date_column) if wants_dates(settings) else None
 
 
@@ -98,16 +103,17 @@ def _find_asked(names: Sequence[str], asked: str) -> int | None:
         return list(names).index(asked)
     if is_position(asked):
         return int(asked) - 1 if 1 <= int(asked) <= len(names) else None
-    return _find_usual(names, [simplified(asked) or asked], set())
+    return _find_usual(names, [simplified(asked) or asked])
 
 
-def _find_usual(names: Sequence[str], usual: Sequence[str], telling_words: set[str]) -> int | None:
+def _find_usual(names: Sequence[str], usual: Sequence[str], pattern: str | None = None) -> int | None:
+    """The first of the usual names that is here; else the first name whose words fit the pattern."""
     simple = [simplified(name) for name in names]
     for name in usual:
         if name in simple:
             return simple.index(name)
     for position, name in enumerate(names):
         words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", name[:200])
-        if len(words) <= 3 and telling_words & {word.lower() for word in words}:
+        if pattern and re.fullmatch(pattern, " ".join(words).lower()):
             return position
     return None

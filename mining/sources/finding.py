@@ -1,32 +1,197 @@
 """From what the user named to the list of sources."""
 
+import hashlib
 import logging
 import os
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
+from dataclasses import replace
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
+from mining.sources.file_names import Format, data_files, data_members, format_by_name
+from mining.sources.reading import text_head
 from mining.sources.source import Source
+from mining.sources.streams import is_web, open_file, open_zip
+from mining.sources.text_files import judge
 from mining.store.filesystems import connect, explaining, redact
+
+log = logging.getLogger(__name__)
+
+_JUDGED_TEXT_FILES = 12
+_BY_CONTENT = "sha256:"
+_WILDCARD = re.compile(r"[*?\[]")
+_MANIFEST = re.compile(r"(.*/)commits/\d{6}\.json")
+_SIGNING = re.compile(r"(?i)key|token|sig|secret|cred|pass|auth|expir|policy|^x-(amz|goog)-|^s[etpvr]$")
+
+Details = dict[str, Any]
 
 
 def find_sources(inputs: Sequence[Any], settings: ReadingSettings, *, out: str) -> list[Source]:
-    found = {}
+    """Paths, folders, patterns, URLs and dataframes as sources: in the order given, and by name within each."""
+    found: dict[str, Source] = {}
     for given in inputs:
-        filesystem, path = connect(os.fspath(given))
-        listing = filesystem.glob(path, detail=True) if "*" in path else filesystem.find(path, detail=True)
-        if not listing:
-            raise InputError(f"{redact(os.fspath(given))}: no such file or folder.")
-        for file, details in sorted(listing.items()):
-            url = filesystem.unstrip_protocol(file).removeprefix("file://")
-            found[url] = Source(url, url, details["size"], str(details.get("ETag") or details.get("mtime")))
-    return list(found.values())
+        for source in _sources_of(given, out):
+            is_local = source.url.startswith("/")
+            identity = os.path.realpath(source.url) + (source.member or "") if is_local else source.name
+            first = found.setdefault(identity, source)
+            if (first.size, first.version) != (source.size, source.version):
+                raise InputError(f"{source.name}: two different inputs have this name. Download them first.")
+    return _with_text_files_judged(list(found.values()), settings)
 
 
 def has_changed(source: Source) -> bool:
+    """Whether the file is no longer as it was listed."""
+    if not source.url or source.version.startswith(_BY_CONTENT):
+        return False
     filesystem, path = connect(source.url)
-    details = filesystem.info(path)
-    return (details["size"], str(details.get("ETag") or details.get("mtime"))) != (source.size, source.version)
+    with explaining(source.url):
+        try:
+            details = filesystem.info(path)
+        except FileNotFoundError:
+            return True
+    return _size_and_version(details) != (source.size, source.version)
+
+
+def _sources_of(given: Any, out: str) -> Iterator[Source]:
+    if not isinstance(given, str | os.PathLike):
+        from mining.sources.frames import frame_sources  # loads pandas
+
+        yield from frame_sources(given)
+        return
+    url = os.fspath(given)
+    if not url:
+        raise InputError("An input's name is empty. Name a file, a folder, a pattern or a URL.")
+    with explaining(url):
+        for source in [_web_source(url)] if is_web(url) else _stored_sources(url, out):
+            yield from _members(source) if source.name.lower().endswith(".zip") else [source]
+
+
+def _stored_sources(url: str, out: str) -> list[Source]:
+    filesystem, path = _located(url)
+    try:
+        details = filesystem.info(path)
+    except FileNotFoundError:
+        details = None
+    if details and details["type"] != "directory":
+        files = {path: details}
+    else:
+        root, files = (path.rstrip("/") + "/", _walk(filesystem, path)) if details else _match(filesystem, path, url)
+        named = {file for file in files if not details and file.count("/") == path.count("/")}
+        files = _data_among(
+            _outside_results(files, root, out), root, redact(url), named if _has_ending(path) else set()
+        )
+        if not files:
+            raise InputError(f"{redact(url)}: no data files are there.")
+
+    sources = []
+    for file, details in files.items():
+        full = filesystem.unstrip_protocol(file).removeprefix("file://")
+        if details["type"] != "file":
+            raise InputError(f"{full}: this is a pipe or a broken link. Save the rows to a file and name that.")
+        sources.append(Source(redact(full), full, *_size_and_version(details)))
+    return sources
+
+
+def _located(url: str) -> tuple[Any, str]:
+    filesystem, path = connect(url)
+    return filesystem, os.path.normpath(path) if "file" in filesystem.protocol else path
+
+
+def _walk(filesystem: Any, folder: str) -> dict[str, Details]:
+    if "file" not in filesystem.protocol:
+        return {file: details for file, details in filesystem.find(folder, detail=True).items() if file[-1] != "/"}
+    files, seen = {}, set()
+    for parent, folders, names in os.walk(folder, onerror=_raise, followlinks=True):
+        if (real := os.path.realpath(parent)) in seen:  # a link back to a folder already walked
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for file in (os.path.join(parent, name) for name in names):
+            files[file] = filesystem.info(file) if os.path.exists(file) else {"type": "other"}
+    return files
+
+
+def _raise(error: OSError) -> None:
+    raise error
+
+
+def _match(filesystem: Any, pattern: str, url: str) -> tuple[str, dict[str, Details]]:
+    """The folder before the first wildcard, and the files that match or lie in a folder that does."""
+    wildcard = _WILDCARD.search(pattern)
+    matches = filesystem.glob(pattern, detail=True) if wildcard else {}
+    if not (wildcard and matches):
+        raise InputError(f"{redact(url)}: no such file or folder.")
+    files = {}
+    for path, details in matches.items():
+        if details["type"] == "directory":
+            files.update(_walk(filesystem, path))
+        else:
+            files[path] = filesystem.info(path) if details.get("islink") else details
+    return pattern[: pattern.rfind("/", 0, wildcard.start()) + 1], files
+
+
+def _has_ending(pattern: str) -> bool:
+    """Whether a pattern such as *.dat asks for files by an ending that would not mark them as data."""
+    return re.search(r"\.\w+$", pattern) is not None and format_by_name(pattern) is None
+
+
+def _data_among(files: dict[str, Details], root: str, place: str, named: set[str]) -> dict[str, Details]:
+    chosen = {root + path for path in data_files((file.removeprefix(root) for file in files.keys() - named), place)}
+    chosen |= {file for file in named & files.keys() if "/." not in file[len(root) - 1 :]}
+    return {file: files[file] for file in sorted(chosen)}
+
+
+def _outside_results(files: dict[str, Details], root: str, out: str) -> dict[str, Details]:
+    """A folder of inputs may hold this job's results, or another's."""
+    own = _located(out)[1].rstrip("/") + "/"
+    others = {manifest[1] for file in files if (manifest := _MANIFEST.fullmatch(file))} - {own}
+    for folder in sorted(others):
+        log.warning("%s: passing over the results of another run.", folder)
+    barred = [folder + part for folder in (own, *others) for part in ("commits/", "runs/", "report.html")]
+    if not root.startswith(own):
+        barred.append(own)
+    return {file: details for file, details in files.items() if not file.startswith(tuple(barred))}
+
+
+def _web_source(url: str) -> Source:
+    filesystem, path = connect(url)
+    try:
+        size, version = _size_and_version(filesystem.info(path))
+    except FileNotFoundError as error:
+        cause = error.__cause__
+        answer = f"status {cause.status}" if cause and hasattr(cause, "status") else "no answer from the server"
+        raise InputError(f"{redact(url)}: it cannot be fetched ({answer}). Check the address.") from None
+    if not version:
+        with open_file(url) as file:
+            version = _BY_CONTENT + hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            size = file.tell()
+    # The query may hold secrets, so pages of one address are told apart by a digest of its other parts.
+    query = [pair for pair in parse_qsl(urlsplit(url).query, keep_blank_values=True) if not _SIGNING.search(pair[0])]
+    mark = "#" + hashlib.sha256(repr(query).encode()).hexdigest()[:8] if query else ""
+    return Source(redact(url) + mark, url, size, version)
+
+
+def _size_and_version(details: Details) -> tuple[int, str]:
+    version = next((details[key] for key in ("ETag", "mtime", "Last-Modified", "created") if details.get(key)), "")
+    return details.get("size") or 0, str(version)
+
+
+def _members(source: Source) -> list[Source]:
+    with open_file(source.url) as file, open_zip(file, source.name) as archive:
+        members = data_members(archive, source.name)
+    if len(members) == 1:
+        return [replace(source, member=members[0])]
+    return [replace(source, name=f"{source.name}/{member}", member=member) for member in members]
+
+
+def _with_text_files_judged(sources: list[Source], settings: ReadingSettings) -> list[Source]:
+    texts = [source for source in sources if format_by_name(source.member or source.name) is Format.TEXT]
+    if settings.text_files or not texts:
+        return sources
+    spread = texts[:: -(-len(texts) // _JUDGED_TEXT_FILES)]
+    kind = judge({source.name: text_head(source, settings) for source in spread})
+    return [replace(source, text_files=kind) for source in sources]

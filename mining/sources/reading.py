@@ -1,29 +1,164 @@
-"""Reading one source."""
+"""Reading one source: telling its format, and handing it to that format's reader.
 
+The readers that need a heavy library are imported on use, to keep start-up short.
+"""
+
+import logging
+import re
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import IO, NamedTuple
 
-import fsspec
-import numpy as np
-import pyarrow as pa
-import pyarrow.csv
-import pyarrow.parquet
-
+from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
-from mining.sources.batches import Batch, Records, raw_record, sort_out
-from mining.sources.columns import choose_columns
+from mining.sources.batches import Batch, Records, sort_out
+from mining.sources.columns import is_position
+from mining.sources.delimited import SAMPLE_BYTES, read_delimited, take_sample
+from mining.sources.file_names import Format, data_members, format_by_name
+from mining.sources.json_documents import is_wrapper, read_json
+from mining.sources.json_lines import read_json_lines
+from mining.sources.parquet import read_parquet
 from mining.sources.source import Source
+from mining.sources.streams import (
+    ZIP_MAGIC,
+    as_utf8,
+    damaged,
+    open_file,
+    open_zip,
+    peek,
+    spooled,
+    starts_with,
+    unpacked_blocks,
+)
+from mining.sources.text_files import DOCUMENTS, read_text
+from mining.store.filesystems import explaining
+
+log = logging.getLogger(__name__)
+
+_PARQUET_MAGIC = b"PAR1"
+_TABLE_START = 4096
+_UNREADABLE = {
+    rb"\xd0\xcf\x11\xe0": "an old .xls workbook, or has a password. Save it as plain xlsx or CSV",
+    rb"(?s).{257}ustar[\x00 ]": "a tar archive. Unpack it and name the folder",
+    rb"%PDF-|ARROW1|SQLite format|Obj\x01|7z\xbc\xaf|Rar!\x1a|\x89PNG|\xff\xd8\xff": "not a format that can be read. "
+    "Save its rows as CSV, Parquet or JSON Lines",
+}
+
+
+class _Content(NamedTuple):
+    format: Format
+    file: IO[bytes]  # for the binary formats
+    blocks: Iterator[bytes]  # UTF-8, for the others
 
 
 def read(source: Source, settings: ReadingSettings) -> Iterator[Batch]:
-    with fsspec.open(source.url, compression="infer") as file:
-        if source.url.endswith(".parquet"):
-            batches = pyarrow.parquet.ParquetFile(file).iter_batches()
-        else:
-            batches = pyarrow.csv.open_csv(file, pyarrow.csv.ReadOptions(block_size=2**22, use_threads=False))
-        done = 0
-        for batch in batches:
-            columns = choose_columns(batch.schema.names, settings, source.name)
-            numbers = np.arange(len(batch)) + done + 1
-            raw = lambda at: [raw_record(record) for record in batch.take(at).to_pylist()]
-            yield sort_out(Records(columns, dict(enumerate(batch.columns)), numbers, raw), settings)
-            done += len(batch)
+    """The source's records from front to back, a few megabytes at a time."""
+    is_empty = True
+    for records in _records(source, settings):
+        is_empty = False
+        yield sort_out(records, settings)
+    if is_empty and source.frame is None:
+        log.warning("%s has no rows.", source.name)
+
+
+def text_head(source: Source, settings: ReadingSettings) -> bytes:
+    """The start of a text file; nothing if it turns out to be a table or the like."""
+    with _opened(source, settings) as content:
+        return peek(content.blocks)[0] if content.format is Format.TEXT else b""
+
+
+def _records(source: Source, settings: ReadingSettings) -> Iterator[Records]:
+    place = source.name
+    if source.frame is not None:
+        from mining.sources.frames import read_frame
+
+        yield from read_frame(source.frame, settings, place)
+        return
+    with _opened(source, settings) as content:
+        match content.format:
+            case Format.PARQUET:
+                yield from read_parquet(content.file, settings, place)
+            case Format.WORKBOOK:
+                from mining.sources.workbooks import read_workbook
+
+                yield from read_workbook(content.file, settings, place)
+            case Format.FEED:
+                from mining.sources.feeds import read_feed
+
+                yield from read_feed(content.blocks, settings, place)
+            case Format.JSON:
+                yield from read_json(content.blocks, settings, place)
+            case Format.JSON_LINES:
+                yield from read_json_lines(content.blocks, settings, place)
+            case Format.TEXT:
+                yield from read_text(content.blocks, source, settings)
+            case Format.DELIMITED:
+                yield from read_delimited(content.blocks, settings, place)
+
+
+@contextmanager
+def _opened(source: Source, settings: ReadingSettings) -> Iterator[_Content]:
+    name = source.member or source.name
+    with explaining(source.url), ExitStack() as stack:
+        file = stack.enter_context(open_file(source.url))
+        if starts_with(file, _PARQUET_MAGIC):
+            yield _Content(Format.PARQUET, file, iter(()))
+            return
+        if starts_with(file, ZIP_MAGIC):
+            archive = stack.enter_context(open_zip(file, source.name))
+            if "xl/workbook.xml" in archive.namelist():
+                yield _Content(Format.WORKBOOK, file, iter(()))
+                return
+            name = source.member or _only(data_members(archive, source.name), source.name)
+            file = stack.enter_context(archive.open(name))
+
+        head, blocks = peek(unpacked_blocks(file, source.name))
+        for magic, fault in _UNREADABLE.items():
+            if re.match(magic, head):
+                raise InputError(f"{source.name}: this is {fault}.")
+        if head.startswith((_PARQUET_MAGIC, ZIP_MAGIC)):
+            file = stack.enter_context(spooled(blocks, source.name))
+            yield _Content(Format.PARQUET if head.startswith(_PARQUET_MAGIC) else Format.WORKBOOK, file, iter(()))
+            return
+        named = format_by_name(name)
+        if named is Format.PARQUET or (source.size == 0 and not head and name.endswith((".gz", ".zip", ".xlsx"))):
+            raise damaged(source.name, "file", "it does not start as its name says")
+        head, blocks = peek(as_utf8(blocks, settings.encoding, source.name), SAMPLE_BYTES)
+        yield _Content(_text_format(head, named, settings), file, blocks)
+
+
+def _only(members: list[str], place: str) -> str:
+    if len(members) != 1:
+        raise InputError(f"{place}: this is a zip file that holds {len(members)} data files. Give it a name in .zip.")
+    return members[0]
+
+
+def _text_format(head: bytes, named: Format | None, settings: ReadingSettings) -> Format:
+    """Content decides where it can, as exports and URLs often have the wrong ending or none."""
+    start = head.lstrip()
+    if not start:
+        return Format.TEXT if named is Format.TEXT else Format.DELIMITED
+    if named is Format.FEED or re.match(rb"(?i)<(\?xml|rss|feed|rdf:|!doctype|html)", start):
+        return Format.FEED
+    if named in (Format.JSON, Format.JSON_LINES) or re.match(rb'\{\s*"|\[\s*\{', start):
+        return Format.JSON_LINES if _has_a_record_a_line(start, named, settings) else Format.JSON
+    is_table = named is not Format.TEXT or _is_table(head, settings)
+    return Format.DELIMITED if is_table else Format.TEXT
+
+
+def _has_a_record_a_line(start: bytes, named: Format | None, settings: ReadingSettings) -> bool:
+    first, *later = (line.strip() for line in start.splitlines())
+    if first in (b"{", b"[") or re.match(rb"\[\s*\{", first) or is_wrapper(first, settings):
+        return False
+    return named is Format.JSON_LINES or (first.startswith(b"{") and first.endswith(b"}") and bool(later))
+
+
+def _is_table(head: bytes, settings: ReadingSettings) -> bool:
+    """Spreadsheets save tables as .txt too."""
+    if settings.text_files == DOCUMENTS:
+        return False
+    if settings.text_files is None and is_position(settings.text_column):
+        return True
+    sample = take_sample(head[:_TABLE_START], settings)
+    header = sample.header
+    return header is not None and header.filled > 1 and (header.is_certain or sample.regularity > 0.7)

@@ -19,9 +19,7 @@ _PLAIN_FORMS = {
     **dict.fromkeys("\u2010\u2011", "-"),
     **{ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"},
 }
-_INVISIBLE = (
-    r"\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u034f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff"
-)
+_INVISIBLE = r"\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u034f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff"
 _ODD_CHARACTER = re.compile(f"[{_INVISIBLE}{''.join(_PLAIN_FORMS)}]")
 # Joiners are part of the spelling in Persian, the Indic scripts and emoji, so they stay after those.
 _STRAY_JOINERS = re.compile(r"[\u200c\u200d](?<![\u0600-\u1cff\u2190-\U0010ffff].)")

@@ -1,0 +1,161 @@
+"""CSV and its kin, parsed by Arrow in blocks of whole records."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from mining.errors import InputError
+from mining.settings.reading import ReadingSettings
+from mining.sources import limits
+from mining.sources.batches import Positions, Records, Reject
+from mining.sources.columns import Columns, listed
+from mining.sources.headers import SAMPLE_ROWS, Header, count_filled, find_header, lay_out, usual_width
+from mining.sources.quoting import cut_records
+from mining.sources.streams import peek, whole_lines
+
+SAMPLE_BYTES = 120_000  # within the csv module's limit on a field
+_DELIMITERS = "\t,;|"
+_NO_DELIMITER = "\x1f"  # so that the commas in a file of one column stay in its text
+_DECLARATION = re.compile(r'"?sep=(.)"?[^\w\r\n]*(\r\n|\r|\n)', re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The start of a file, split at one delimiter."""
+
+    delimiter: str
+    rows: list[list[str]]
+    starts: list[int]  # row i begins at this byte; the last entry is where the sample's rows end
+    header: Header | None
+
+    @property
+    def regularity(self) -> float:
+        """The share of rows that split into the usual number of cells, other than at the punctuation of prose."""
+        rows, width = [row for row in self.rows if any(row)], usual_width(self.rows)
+        if width < 2:
+            return 0
+        return sum(len(row) == width and not all(cell[:1] == " " for cell in row[1:]) for row in rows) / len(rows)
+
+
+def read_delimited(blocks: Iterator[bytes], settings: ReadingSettings, place: str) -> Iterator[Records]:
+    head, blocks = peek(blocks, SAMPLE_BYTES)
+    sample = take_sample(head, settings)
+    if not any(map(count_filled, sample.rows)) and len(head) < SAMPLE_BYTES:
+        return
+    skipped, columns = lay_out(sample.rows, sample.header, settings, place)
+    delimiter = sample.delimiter if len(columns.names) > 1 else _NO_DELIMITER
+    blocks = chain([next(blocks)[sample.starts[skipped] :]], blocks)
+
+    done, rest = 0, b""
+    for lines in chain(whole_lines(blocks, place), [b""]):
+        final = not lines or len(rest) > limits.RECORD_BYTES
+        whole, rest, hopeless = cut_records(rest + lines, delimiter.encode(), len(columns.names), final=final)
+        if whole:
+            records = _parse_records(whole, delimiter, columns, done)
+            done += len(records.numbers) + len(records.malformed)
+            yield records
+        if hopeless:
+            raise InputError(
+                f"{place}, row {done + 1:,}: an unclosed quote would swallow the rows after it, or more than "
+                f"{limits.RECORD_BYTES // limits.MB} MB: {listed([rest[:200].decode(errors='ignore')])}. "
+                "Close the quote, or quote the whole field and double the quotes inside it."
+            )
+
+
+def take_sample(head: bytes, settings: ReadingSettings) -> Sample:
+    """The start of the file, split at the delimiter that shows a header, or else at the most regular one."""
+    text = head.decode(errors="ignore")
+    if declared := _DECLARATION.match(text):
+        return _split(text, declared.end(), declared[1], settings)
+    samples = []
+    for delimiter in sorted(_DELIMITERS, key=lambda delimiter: delimiter not in text[:200]):
+        samples.append(sample := _split(text, 0, delimiter, settings))
+        if sample.header and sample.header.is_certain:
+            return sample
+    regular = max(samples, key=lambda sample: sample.regularity)
+    is_table = regular.regularity >= 0.7
+    headed = [(sample.header.merit, sample) for sample in samples if sample.header]
+    if is_table and len(regular.rows) > 3:  # then a lone "Headlines" above it is a title, and no header
+        headed = [(merit, sample) for merit, sample in headed if usual_width(sample.rows) > 1 and merit[2] > 1]
+    if headed:
+        return max(headed, key=lambda pair: pair[0])[1]
+    if is_table or regular.regularity > 0.3:
+        return Sample(regular.delimiter, regular.rows, regular.starts, None)
+    return _split(text, 0, _NO_DELIMITER, settings)
+
+
+def _split(text: str, start: int, delimiter: str, settings: ReadingSettings) -> Sample:
+    lines = io.StringIO(text, newline="")
+    lines.seek(start)
+    rows, starts, previous = [], [len(text[:start].encode())], start
+    for row in islice(csv.reader(lines, delimiter=delimiter), SAMPLE_ROWS):
+        rows.append(row)
+        starts.append(starts[-1] + len(text[previous : lines.tell()].encode()))
+        previous = lines.tell()
+    return Sample(delimiter, rows, starts, find_header(rows, settings))
+
+
+def _parse_records(data: bytes, delimiter: str, columns: Columns, done: int) -> Records:
+    width = len(columns.names)
+    table, numbers, malformed = _parse(data, delimiter, columns, columns.wanted)
+    values = {at: table[str(at)].combine_chunks() for at in columns.wanted}
+    rejects = [
+        Reject(done + row.number, f"{row.actual_columns} fields, not {width}", _content(row.text, delimiter))
+        for row in malformed
+    ]
+    return Records(columns, values, numbers + done, partial(_raw, data, delimiter, columns), rejects)
+
+
+def _parse(
+    data: bytes, delimiter: str, columns: Columns, positions: list[int]
+) -> tuple[pa.Table, Positions, list[pyarrow.csv.InvalidRow]]:
+    """These columns of the records, the records' numbers from 1, and the records that do not fit the header."""
+    names = [str(at) for at in range(len(columns.names))]
+    ragged: list[pyarrow.csv.InvalidRow] = []
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        ragged.append(row)
+        return "skip"
+
+    def parse(records: bytes) -> pa.Table:
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(records),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(records) + 1),
+            pyarrow.csv.ParseOptions(
+                delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+            ),
+            pyarrow.csv.ConvertOptions(
+                include_columns=[names[at] for at in positions],
+                column_types=dict.fromkeys(names, pa.string()),
+                check_utf8=False,
+            ),
+        )
+
+    table = parse(data)
+    numbers = np.delete(np.arange(1, len(table) + len(ragged) + 1), [row.number - 1 for row in ragged])
+    # Some programs leave off a row's last cells when they are empty.
+    enough = range(columns.wanted[-1] + 1, len(names))
+    if short := [row for row in ragged if row.actual_columns in enough]:
+        padded = "".join(row.text + delimiter * (len(names) - row.actual_columns) + "\n" for row in short)
+        numbers = np.append(numbers, [row.number for row in short])
+        table = pa.concat_tables([table, parse(padded.encode())]).take(np.argsort(numbers))
+        numbers.sort()
+    return table, numbers, [row for row in ragged if row.actual_columns not in enough]
+
+
+def _raw(data: bytes, delimiter: str, columns: Columns, positions: Positions) -> list[str]:
+    table = _parse(data, delimiter, columns, list(range(len(columns.names))))[0].take(positions)
+    rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
+    return [delimiter.join(row) if columns.has_content(row) else "" for row in rows]
+
+
+def _content(line: str, delimiter: str) -> str:
+    return line if line.replace(delimiter, "").strip() else ""

@@ -1,0 +1,59 @@
+"""RSS and Atom feeds."""
+
+import html
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import feedparser
+
+from mining.errors import InputError
+from mining.settings.reading import ReadingSettings
+from mining.sources import limits
+from mining.sources.batches import Records
+from mining.sources.named_values import Gatherer
+from mining.sources.streams import at_most, damaged
+
+_FEED_END = re.compile(rb"</(\w+:)?(rss|feed|RDF)\s*>")
+_TAG = re.compile(r"</?[A-Za-z][^<>]*>")
+_BREAK = re.compile(r"<(/p|br|/div|/li|/h\d)\b[^<>]*>", re.IGNORECASE)
+
+
+def read_feed(blocks: Iterator[bytes], settings: ReadingSettings, place: str) -> Iterator[Records]:
+    content = b"".join(at_most(blocks, limits.FEED_BYTES, place, "Split the feed, or save it as CSV."))
+    if b"<!ENTITY" in content:
+        raise InputError(f"{place}: the feed declares XML entities, which are never resolved. Remove its DOCTYPE.")
+    # A stream, because feedparser would fetch or open what a string names.
+    feed = feedparser.parse(
+        io.BytesIO(content),
+        response_headers={"content-type": "application/xml; charset=utf-8"},
+        resolve_relative_uris=False,
+        sanitize_html=False,
+    )
+    if not feed.get("version"):
+        raise InputError(f"{place}: this is a web page or other XML, not an RSS or Atom feed. Save its rows as CSV.")
+    if feed.bozo and not _FEED_END.search(content):
+        raise damaged(place, "feed", feed.bozo_exception)
+    yield from Gatherer(settings, place).gather(_record(entry, feed.feed) for entry in feed.entries)
+
+
+def _record(entry: Any, channel: Any) -> dict[str, str | None]:
+    """Dates stay as written: feedparser's own reading moves them to UTC."""
+    summary = _plain(entry.get("summary"), entry.get("summary_detail"))
+    return {
+        "title": _plain(entry.get("title"), entry.get("title_detail")),
+        "published": dict.get(entry, "published") or dict.get(entry, "updated"),
+        "description": summary,
+        "summary": summary,
+        "link": entry.get("link"),
+        "author": entry.get("author"),
+        "category": entry.get("category"),
+        "feed": channel.get("title"),
+    }
+
+
+def _plain(text: str | None, detail: Any) -> str | None:
+    if text and detail and "html" in detail.type:
+        return html.unescape(_TAG.sub("", _BREAK.sub("\n", text))).strip()
+    return text

@@ -1,0 +1,115 @@
+"""JSON Lines: Arrow reads the blocks that are regular, and the others are read line by line."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.json
+from numpy.typing import NDArray
+
+from mining.settings.reading import ReadingSettings
+from mining.sources import limits
+from mining.sources.batches import Positions, Records, raw_record
+from mining.sources.columns import Columns, find_date
+from mining.sources.named_values import Gatherer, Malformed
+from mining.sources.streams import whole_lines
+from mining.text.compiled import compiled
+
+_FIRST_BYTES = 2**17  # read line by line, to learn the names
+_QUOTE, _BACKSLASH, _NEWLINE, _OPEN_OBJECT, _CLOSE_OBJECT, _OPEN_LIST, _CLOSE_LIST = b'"\\\n{}[]'
+
+
+def read_json_lines(blocks: Iterator[bytes], settings: ReadingSettings, place: str) -> Iterator[Records]:
+    gatherer = Gatherer(settings, place)
+    for lines in whole_lines(blocks, place):
+        if gatherer.columns is None:
+            end = lines.find(b"\n", _FIRST_BYTES) + 1 or len(lines)
+            yield from gatherer.gather(_parse_each(lines[:end]))
+            lines = lines[end:]
+        if lines and gatherer.columns and (records := _parse_block(lines, gatherer.columns, gatherer.done, settings)):
+            gatherer.done += len(records.numbers)
+            yield records
+        else:
+            yield from gatherer.gather(_parse_each(lines))
+
+
+def _parse_each(lines: bytes) -> Iterator[Any]:
+    for line in lines.splitlines():
+        if len(line) > limits.JSON_DEPTH and _measure(np.frombuffer(line, np.uint8))[1] > limits.JSON_DEPTH:
+            yield Malformed(f"nested more than {limits.JSON_DEPTH} deep", line.decode())
+            continue
+        try:
+            yield json.loads(line.decode(), strict=False)
+        except ValueError:
+            yield Malformed("not valid JSON", line.decode().strip())
+
+
+def _parse_block(lines: bytes, columns: Columns, done: int, settings: ReadingSettings) -> Records | None:
+    """The records, if each line is one object whose wanted values have the types that the first has."""
+    count, depth = _measure(np.frombuffer(lines, np.uint8))
+    names = {at: columns.names[at] for at in columns.wanted}
+    first = next(_parse_each(lines[: lines.find(b"\n") + 1]), None)
+    if depth > limits.JSON_DEPTH or count < 0 or not isinstance(first, dict):
+        return None
+    schema = _schema([name.split(".") for name in names.values()], first)
+    others = "infer" if columns.date is None else "ignore"
+    try:
+        table = pyarrow.json.read_json(
+            pa.BufferReader(lines),
+            pyarrow.json.ReadOptions(use_threads=False, block_size=len(lines) + 1),
+            pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior=others),
+        )
+        table.validate(full=True)
+    except pa.ArrowException:
+        return None
+    while any(pa.types.is_struct(field.type) for field in table.schema):
+        table = table.flatten()
+    has_new_dates = columns.date is None and find_date(table.column_names, settings) is not None
+    if len(table) != count or has_new_dates or any(table.column_names.count(name) != 1 for name in names.values()):
+        return None
+    if any("." in name and f'"{name}"'.encode() in lines for name in names.values()):
+        return None  # the dot is part of a name here, and no path
+
+    def raw(positions: Positions) -> list[str]:
+        each = lines.split(b"\n")
+        return [raw_record(json.loads(each[at])) for at in positions]
+
+    values = {at: table[name].combine_chunks() for at, name in names.items()}
+    return Records(columns, values, np.arange(count) + done + 1, raw)
+
+
+def _schema(paths: list[list[str]], example: Any) -> pa.Schema:
+    fields = {}
+    for name, *inner in paths:
+        value = example.get(name) if isinstance(example, dict) else None
+        if inner:
+            fields[name] = pa.struct(_schema([path[1:] for path in paths if path[0] == name and path[1:]], value))
+        else:
+            fields[name] = {int: pa.int64(), float: pa.float64(), bool: pa.bool_()}.get(type(value), pa.string())
+    return pa.schema(fields)
+
+
+@compiled
+def _measure(data: NDArray[np.uint8]) -> tuple[int, int]:
+    """The number of lines, or -1 unless each holds one object; and the deepest nesting."""
+    lines = depth = deepest = at = 0
+    regular, closed = True, 0
+    while at < len(data):
+        byte = data[at]
+        if byte == _QUOTE:
+            at += 1
+            while at < len(data) and data[at] != _QUOTE:
+                at += 2 if data[at] == _BACKSLASH else 1
+        elif byte in (_OPEN_OBJECT, _OPEN_LIST):
+            depth += 1
+            deepest = max(deepest, depth)
+        elif byte in (_CLOSE_OBJECT, _CLOSE_LIST):
+            depth -= 1
+            closed += depth == 0
+        elif byte == _NEWLINE:
+            lines += 1
+            regular &= closed == lines and depth == 0
+        at += 1
+    return lines if regular else -1, deepest

@@ -1,0 +1,86 @@
+"""Parquet files, with the columns that a partitioned folder keeps in its path."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import IO
+from urllib.parse import unquote
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from mining.errors import InputError
+from mining.settings.reading import ReadingSettings
+from mining.sources import limits
+from mining.sources.batches import Positions, Records, raw_record
+from mining.sources.columns import choose_columns
+from mining.sources.streams import damaged
+
+_MOST_ROWS = 100_000
+
+
+def read_parquet(file: IO[bytes], settings: ReadingSettings, place: str) -> Iterator[Records]:
+    try:
+        yield from _read(pq.ParquetFile(file, buffer_size=limits.MB, pre_buffer=False), settings, place)
+    except (pa.ArrowException, OSError) as error:
+        if getattr(error, "errno", None):  # the storage failed, not the file
+            raise
+        raise damaged(place, "Parquet file", error) from error
+
+
+def _read(file: pq.ParquetFile, settings: ReadingSettings, place: str) -> Iterator[Records]:
+    schema = file.schema_arrow
+    in_path = {name: value for name, value in _partition_values(place).items() if name not in schema.names}
+    columns = choose_columns([*schema.names, *in_path], settings, place)
+    if columns.text < len(schema) and pa.types.is_nested((text := schema.field(columns.text)).type):
+        raise InputError(f'{place}: column "{text.name}" holds {text.type}, not text. Name another with --text-column.')
+    stored = [columns.names[at] for at in columns.wanted if at < len(schema)]
+    batch_rows = _rows_in_a_batch(file, stored)
+    whole_rows = _WholeRows(file, batch_rows)
+
+    done = 0
+    for batch in file.iter_batches(batch_rows, columns=stored, use_threads=False):
+        batch.validate(full=True)
+        values = {
+            at: batch[name] if (name := columns.names[at]) in stored else pa.repeat(in_path[name], len(batch))
+            for at in columns.wanted
+        }
+        yield Records(columns, values, np.arange(len(batch)) + done + 1, partial(whole_rows.raw, done))
+        done += len(batch)
+
+
+def _partition_values(path: str) -> dict[str, pa.Scalar]:
+    return {
+        unquote(name): pa.scalar(None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value), pa.string())
+        for name, value in re.findall(r"/([^/=]+)=([^/]*)(?=/)", path)
+    }
+
+
+def _rows_in_a_batch(file: pq.ParquetFile, names: list[str]) -> int:
+    """Judged from the first rows too, as the stored size hides how often a long text is repeated."""
+    groups = map(file.metadata.row_group, range(file.num_row_groups))
+    chunks = (group.column(at) for group in groups for at in range(group.num_columns))
+    stored = sum(chunk.total_uncompressed_size for chunk in chunks if chunk.path_in_schema.split(".")[0] in names)
+    first = next(file.iter_batches(16, columns=names, use_threads=False), None)
+    row_bytes = max(stored / max(file.metadata.num_rows, 1), first.nbytes / len(first) if first else 0, 1)
+    return min(int(limits.BATCH_BYTES / row_bytes) + 1, _MOST_ROWS)
+
+
+class _WholeRows:
+    """A second pass, over every column, which goes only as far as there are unusable rows to show."""
+
+    def __init__(self, file: pq.ParquetFile, batch_rows: int) -> None:
+        names = [name for name in file.schema_arrow.names if not name.startswith("__")]  # not pandas' index
+        self.batches = file.iter_batches(batch_rows, columns=names, use_threads=False)
+        self.batch = pa.record_batch([])
+        self.start = 0
+
+    def raw(self, offset: int, positions: Positions) -> list[str]:
+        found = []
+        for row in (positions + offset).tolist():
+            while row >= self.start + len(self.batch):
+                self.start += len(self.batch)
+                self.batch = next(self.batches)
+            found.append(raw_record(self.batch.slice(row - self.start, 1).to_pylist()[0]))
+        return found

@@ -1,0 +1,171 @@
+"""A source's bytes: fetched, unpacked and recoded as UTF-8, a block at a time."""
+
+import codecs
+import lzma
+import re
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from typing import IO
+
+import charset_normalizer
+import numpy as np
+import pyarrow as pa
+
+from mining.errors import InputError
+from mining.sources import limits
+from mining.store.filesystems import connect
+
+UNDECODED = "\ufdd0"  # a noncharacter, which stands for bytes that did not fit the encoding
+ZIP_MAGIC = b"PK\x03\x04"
+
+_CODECS = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh\d(1AY&SY|\x17rE8)", "zstd": rb"\x28\xb5\x2f\xfd", "xz": rb"\xfd7zXZ\x00"}
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_UTF8_ACCENT_OR_QUOTE = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2\x80[\x80-\xbf]")
+_SAMPLE_BYTES = 2**16
+
+codecs.register_error("mining.mark", lambda error: (UNDECODED, error.end))  # type: ignore[attr-defined]
+
+
+def is_web(url: str) -> bool:
+    return url.startswith(("http://", "https://"))
+
+
+@contextmanager
+def open_file(url: str) -> Iterator[IO[bytes]]:
+    """A seekable file. Web servers need not serve ranges, so theirs are downloaded first."""
+    filesystem, path = connect(url)
+    if is_web(url):
+        with tempfile.NamedTemporaryFile() as copy:
+            filesystem.get_file(path, copy.name)
+            yield copy
+    else:
+        with filesystem.open(path, "rb", block_size=limits.BATCH_BYTES) as file:
+            yield file
+
+
+def starts_with(file: IO[bytes], magic: bytes) -> bool:
+    head = file.read(16)
+    file.seek(0)
+    return re.match(magic, head) is not None
+
+
+def unpacked_blocks(file: IO[bytes], place: str) -> Iterator[bytes]:
+    """The file's content. Compression is known by its first bytes, as names often mislead."""
+    codec = next((codec for codec, magic in _CODECS.items() if starts_with(file, magic)), None)
+    if codec is None:
+        yield from iter(lambda: file.read(limits.BATCH_BYTES), b"")
+        return
+    try:
+        if codec == "xz":
+            stream = lzma.LZMAFile(file)  # noqa: SIM115
+        else:
+            # A large buffer, because each read from a Python file waits for the GIL.
+            stream = pa.CompressedInputStream(pa.input_stream(file, buffer_size=limits.MB), codec)
+        with stream:
+            yield from iter(lambda: stream.read(limits.BATCH_BYTES), b"")
+    except (OSError, EOFError, lzma.LZMAError) as error:
+        if getattr(error, "errno", None):  # the storage failed, not the archive
+            raise
+        raise damaged(place, f"{codec} archive", error) from error
+
+
+@contextmanager
+def open_zip(file: IO[bytes], place: str) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            if any(member.flag_bits & 1 for member in archive.infolist()):
+                raise InputError(f"{place}: it is protected by a password. Unpack it first.")
+            yield archive
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError) as error:
+        raise damaged(place, "zip or xlsx file", error) from error
+
+
+def damaged(place: str, kind: str, cause: object) -> InputError:
+    return InputError(f"{place}: this {kind} is truncated or damaged ({cause}). Fetch or save it again.")
+
+
+def peek(blocks: Iterator[bytes], size: int = _SAMPLE_BYTES) -> tuple[bytes, Iterator[bytes]]:
+    """The first `size` bytes, and all the blocks as they were."""
+    seen = b""
+    while len(seen) < size and (block := next(blocks, None)) is not None:
+        seen += block
+    return seen[:size], chain([seen] if seen else [], blocks)
+
+
+def at_most(blocks: Iterable[bytes], limit: int, place: str, way_out: str) -> Iterator[bytes]:
+    size = 0
+    for block in blocks:
+        size += len(block)
+        if size > limit:
+            raise InputError(f"{place}: its content is over the limit of {limit // limits.MB} MB. {way_out}")
+        yield block
+
+
+@contextmanager
+def spooled(blocks: Iterable[bytes], place: str) -> Iterator[IO[bytes]]:
+    """Packed content as a seekable file, for the formats that are read from their end."""
+    with tempfile.TemporaryFile() as copy:
+        copy.writelines(at_most(blocks, limits.UNPACKED_BYTES, place, "Unpack it first."))
+        copy.seek(0)
+        yield copy
+
+
+def whole_lines(blocks: Iterable[bytes], place: str) -> Iterator[bytes]:
+    """The same bytes, in blocks that end where a line does."""
+    rest = b""
+    for block in blocks:
+        end = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
+        if end:
+            yield b"".join([rest, memoryview(block)[:end]])
+            rest = block[end:]
+        elif len(rest := rest + block) > limits.RECORD_BYTES:
+            raise InputError(
+                f"{place}: a line is longer than the limit of {limits.RECORD_BYTES // limits.MB} MB. "
+                "Remove it, or split it into shorter documents."
+            )
+    if rest:
+        yield rest if rest.endswith(b"\r") else rest + b"\n"
+
+
+def as_utf8(blocks: Iterator[bytes], named: str | None, place: str) -> Iterator[bytes]:
+    """Text without its byte-order mark. Bytes that do not fit are an error, or marked if the encoding was named."""
+    head, blocks = peek(blocks)
+    encoding = codecs.lookup(named or _detect(head)).name
+    is_utf8 = encoding.startswith("utf-8")
+    decoder = codecs.getincrementaldecoder(encoding)("mining.mark" if named else "strict")
+    lines, started = 1, False
+
+    def misfit(before: bytes, fault: str) -> InputError:
+        line = lines + before.decode(encoding, "replace").count("\n")
+        return InputError(
+            f"{place}, line {line:,}: {fault}, though the file starts as {encoding}. Name its encoding, as in "
+            "--encoding cp1252 or --encoding utf-8; rows that do not fit that are then rejected."
+        )
+
+    for block in chain(blocks, [b""]):
+        if encoding == "cp1252" and not named and (mixed := _UTF8_ACCENT_OR_QUOTE.search(block)):
+            raise misfit(block[: mixed.start()], "it holds UTF-8 characters")
+        if not (is_utf8 and block.isascii() and not decoder.getstate()[0]):
+            try:
+                block = decoder.decode(block, final=not block).encode()
+            except UnicodeDecodeError as error:
+                raise misfit(
+                    error.object[: error.start], f"byte {error.object[error.start]:#04x} does not fit"
+                ) from None
+            except UnicodeError as error:
+                raise InputError(f"{place}: it is not {encoding} ({error}). Name another with --encoding.") from None
+        if block:
+            lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+            yield block if started else block.removeprefix(codecs.BOM_UTF8)
+            started = True
+
+
+def _detect(head: bytes) -> str:
+    if len(head) == _SAMPLE_BYTES:  # end the sample on a whole character in any of the encodings
+        head = head[: next((end for end in range(len(head), 0, -2) if head[end - 2 : end].isascii()), None)]
+    match = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    return match.encoding if match else "utf_8"

@@ -1,0 +1,102 @@
+"""Text files: a headline on each line, or one document a file."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath
+
+import numpy as np
+import pyarrow as pa
+
+from mining.errors import InputError
+from mining.settings.reading import ReadingSettings
+from mining.sources import limits
+from mining.sources.batches import Records
+from mining.sources.columns import NO_DATES, choose_columns, wants_dates
+from mining.sources.dates import count_dates
+from mining.sources.source import Source
+from mining.sources.streams import peek, whole_lines
+
+LINES, DOCUMENTS = "lines", "documents"
+
+_LONGEST_HEADLINE = 400
+_SENTENCE_END = re.compile(r"[.!?。][\"'”’)]*$")
+_SENTENCE_BREAK = re.compile(r"[a-z]{4}\. +[A-Z]")
+_LEADING_DATE = re.compile(r"\d{4}([-_.]?)\d\d\1\d\d(?!\d)")
+
+
+def read_text(blocks: Iterator[bytes], source: Source, settings: ReadingSettings) -> Iterator[Records]:
+    head, blocks = peek(blocks)
+    kind = settings.text_files or source.text_files
+    if not settings.text_files and (looks := looks_like(head)) != kind and (looks or not kind):
+        if kind or looks != LINES:
+            raise undecided(source.name)
+        kind = looks
+
+    name = PurePosixPath(source.name).name
+    shared = {"date": _date_in(name), "file": name}
+    fixed = {"text_column": None, "date_column": None if wants_dates(settings) else NO_DATES}
+    columns = choose_columns(["text", *shared], settings.model_copy(update=fixed), source.name)
+    done = 0
+    batches = [[_document(blocks)]] if kind == DOCUMENTS else map(bytes.splitlines, whole_lines(blocks, source.name))
+    for texts in batches:
+        text = pa.array(texts, pa.string())
+        values = [text, *(pa.repeat(pa.scalar(value, pa.string()), len(text)) for value in shared.values())]
+        raw = lambda positions, text=text: [line.strip() for line in text.take(positions).to_pylist()]  # noqa: E731
+        yield Records(columns, dict(enumerate(values)), np.arange(len(text)) + done + 1, raw)
+        done += len(text)
+
+
+def looks_like(head: bytes) -> str | None:
+    """Lines or documents, if the start of a file makes it plain."""
+    text = "\n".join(line.strip() for line in head.decode(errors="ignore").splitlines()).strip()
+    lines = [line for line in text.split("\n") if line]
+    paragraphs = re.split(r"\n\n+", text)
+    if len(lines) < 2:
+        return None
+    ended = sum(len(paragraph) for paragraph in paragraphs if _SENTENCE_END.search(paragraph)) / len(text)
+    has_sentences = 2 * sum(len(paragraph) for paragraph in paragraphs if _SENTENCE_BREAK.search(paragraph)) > len(text)
+    if len(paragraphs) > 1 and ended > 0.5 and has_sentences:
+        return DOCUMENTS
+    like_prose = sum(
+        len(line) > _LONGEST_HEADLINE
+        or bool(_SENTENCE_BREAK.search(line))
+        or bool(re.search(r"[a-z]{2}[.,]$|。", line))
+        for line in lines
+    )
+    return LINES if like_prose <= 0.15 * len(lines) else None
+
+
+def judge(heads: dict[str, bytes]) -> str:
+    """How to read all of a run's text files, from the starts of some."""
+    looks = {name: looks_like(head) for name, head in heads.items() if head.strip()}
+    verdicts = list(looks.values())
+    single = [head.strip() for head in heads.values() if len(head.strip().splitlines()) == 1]
+    if len(single) == len(verdicts):  # either way reads the same
+        return LINES
+    if DOCUMENTS not in verdicts and verdicts.count(LINES) + len(single) == len(verdicts):
+        return LINES
+    if LINES not in verdicts and len(verdicts) > 1 and 2 * verdicts.count(DOCUMENTS) >= len(verdicts):
+        return DOCUMENTS
+    raise undecided(next(name for name, verdict in looks.items() if verdict != LINES))
+
+
+def undecided(place: str) -> InputError:
+    return InputError(
+        f"{place}: it is not plain how to read the text files. Use --text-files {LINES} for a headline on each line, "
+        f"or --text-files {DOCUMENTS} for one document a file."
+    )
+
+
+def _date_in(file_name: str) -> str | None:
+    found = _LEADING_DATE.match(file_name)
+    digits = re.sub(r"\D", "", found[0]) if found else ""
+    return digits if count_dates([digits]) else None
+
+
+def _document(blocks: Iterable[bytes]) -> bytes:
+    """The whole text, or just enough of it to be rejected as too long."""
+    text = b""
+    for block in blocks:
+        if len(text := text + block) > limits.DOCUMENT_BYTES:
+            break
+    return text

@@ -1,0 +1,98 @@
+"""Excel workbooks. Every sheet that has the text column is read, and row numbers run on from sheet to sheet."""
+
+import logging
+import warnings
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import IO, Any
+from xml.etree.ElementTree import ParseError
+
+import numpy as np
+import openpyxl
+import openpyxl.utils.escape
+
+from mining.errors import InputError
+from mining.settings.reading import ReadingSettings
+from mining.sources import limits
+from mining.sources.batches import Positions, Records, as_text, in_batches, strings_of
+from mining.sources.columns import Columns
+from mining.sources.headers import SAMPLE_ROWS, count_filled, find_header, lay_out
+from mining.sources.streams import damaged, open_zip
+
+log = logging.getLogger(__name__)
+
+_EXCEL_ROWS = 1_048_576
+
+# Its warnings are about styles and extensions that it would lose on saving.
+warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
+
+
+def read_workbook(file: IO[bytes], settings: ReadingSettings, place: str) -> Iterator[Records]:
+    with open_zip(file, place) as archive:
+        _refuse_too_large(archive.infolist(), place)
+        try:
+            workbook = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+            yield from _read_sheets(workbook.worksheets, settings, place)
+        except (ParseError, KeyError, IndexError, ValueError, TypeError) as error:
+            raise damaged(place, "workbook", error) from error
+
+
+def _refuse_too_large(parts: list[Any], place: str) -> None:
+    size, packed = sum(part.file_size for part in parts), sum(part.compress_size for part in parts)
+    limit = min(limits.UNPACKED_BYTES, max(limits.RECORD_BYTES, limits.WORKBOOK_PACKING_RATIO * packed))
+    if size > limit:
+        raise InputError(
+            f"{place}: the workbook unpacks to {size // limits.MB:,} MB, over its limit of {limit // limits.MB} MB. "
+            "Save it as CSV."
+        )
+
+
+def _read_sheets(sheets: list[Any], settings: ReadingSettings, place: str) -> Iterator[Records]:
+    done = 0
+    faults, any_read = [], False
+    for sheet in sheets:
+        sheet.reset_dimensions()  # some programs record too small a range, which would cut the sheet short
+        rows = (list(map(_cell_text, row)) for row in islice(sheet.iter_rows(values_only=True), _EXCEL_ROWS))
+        sample = _first_rows(rows)
+        if not any(map(count_filled, sample)):
+            continue
+        try:
+            sheet_place = f'{place}, sheet "{sheet.title}"' if len(sheets) > 1 else place
+            skipped, columns = lay_out(sample, find_header(sample, settings), settings, sheet_place)
+        except InputError as fault:
+            faults.append((sheet.title, fault))
+            continue
+        any_read = True
+        for batch in in_batches(chain(sample[skipped:], rows), lambda row: sum(map(len, row)) + len(row)):
+            yield _records(batch, columns, done)
+            done += len(batch)
+    if faults and not any_read:
+        raise faults[0][1]
+    for title, _ in faults:
+        log.warning('%s: passing over sheet "%s", which lacks the columns.', place, title)
+
+
+def _cell_text(value: object) -> str:
+    text = as_text(value)
+    return openpyxl.utils.escape.unescape(text) if "_x" in text else text
+
+
+def _first_rows(rows: Iterable[list[str]]) -> list[list[str]]:
+    """Enough rows to find the header in, all of one width."""
+    sample, filled = [], 0
+    for row in rows:
+        while row and not row[-1]:
+            row.pop()
+        sample.append(row)
+        if (filled := filled + bool(row)) == SAMPLE_ROWS:
+            break
+    width = max(map(len, sample), default=0)
+    return [row and row + [""] * (width - len(row)) for row in sample]
+
+
+def _records(rows: list[list[str]], columns: Columns, done: int) -> Records:
+    def raw(positions: Positions) -> list[str]:
+        return ["\t".join(rows[at]) if columns.has_content(rows[at]) else "" for at in positions]
+
+    values = {at: strings_of([row[at] if at < len(row) else "" for row in rows]) for at in columns.wanted}
+    return Records(columns, values, np.arange(len(rows)) + done + 1, raw)
