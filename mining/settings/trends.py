@@ -1,0 +1,18 @@
+"""How the corpus is followed over time."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from mining.settings.base import Group, Names, Scope
+
+Unit = Literal["day", "week", "month", "year"]
+
+
+class TrendsSettings(Group):
+    """Trends"""
+
+    period: Annotated[Unit | Literal["auto"], Scope.ADJUSTABLE] = Field(
+        "auto", description="the period of trends and bursts; `auto` suits the corpus's span"
+    )
+    track: Annotated[Names, Scope.ADJUSTABLE] = Field((), description="words or phrases to count in each period")
