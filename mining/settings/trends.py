@@ -9,7 +9,7 @@ from mining.settings.base import Group, Names, Scope
 Unit = Literal["day", "week", "month", "year"]
 
 
-class TrendsSettings(Group):
+class TrendSettings(Group):
     """Trends"""
 
     period: Annotated[Unit | Literal["auto"], Scope.ADJUSTABLE] = Field(
