@@ -56,7 +56,7 @@ class Records:
 def sort_out(records: Records, settings: ReadingSettings) -> Batch:
     columns = records.columns
     text = as_strings(records.values[columns.text])
-    kept = [as_strings(records.values[position]) for position in columns.kept]
+    kept = [_empty_as_null(as_strings(records.values[position])) for position in columns.kept]
     faults = _find_faults(text) | dict.fromkeys(_repeated_headers(records, text), "a repeat of the header")
     for values in (text, *kept):
         faults |= dict.fromkeys(_undecoded(values), "bytes that do not fit the encoding")
@@ -124,6 +124,11 @@ def as_text(value: object) -> str:
 def raw_record(record: Mapping[str, Any]) -> str:
     """A record of named values as JSON, or "" if it holds nothing."""
     return as_text(dict(record)) if any(as_text(value).strip() for value in record.values()) else ""
+
+
+def _empty_as_null(values: pa.StringArray) -> pa.StringArray:
+    """CSV cannot tell the two apart, and every format should give the same table."""
+    return pc.if_else(pc.equal(values, ""), None, values)
 
 
 def _storable(text: str) -> str:

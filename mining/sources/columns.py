@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
@@ -19,6 +20,7 @@ DATE_NAMES = (
     *("seendate", "dates", "time", "updated", "updatedat"),
 )
 NO_DATES = "none"
+_LONGEST_NAME = 60
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Columns:
         return any(cell.strip() for cell in cells[is_indexed:])
 
 
+@lru_cache(maxsize=1024)
 def simplified(name: str) -> str:
     """A name without case, spacing or punctuation."""
     return re.sub(r"[\W_]+", "", clean_one(name[:200])).casefold()
@@ -108,12 +111,13 @@ def _find_asked(names: Sequence[str], asked: str) -> int | None:
 
 def _find_usual(names: Sequence[str], usual: Sequence[str], pattern: str | None = None) -> int | None:
     """The first of the usual names that is here; else the first name whose words fit the pattern."""
+    names = [name if len(name) <= _LONGEST_NAME else "" for name in names]
     simple = [simplified(name) for name in names]
     for name in usual:
         if name in simple:
             return simple.index(name)
     for position, name in enumerate(names):
-        words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", name[:200])
+        words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+|[,;|\t]", name)
         if pattern and re.fullmatch(pattern, " ".join(words).lower()):
             return position
     return None

@@ -34,6 +34,7 @@ class DateEvidence:
     counts: dict[Kind, int] = field(default_factory=dict)
     examples: dict[Kind, tuple[str, ...]] = field(default_factory=dict)
     layouts: frozenset[str] = frozenset()
+    ends: frozenset[tuple[int, int]] = frozenset()  # the first and last numbers of dates such as 21-03-02
 
     def __add__(self, other: "DateEvidence") -> "DateEvidence":
         return DateEvidence(
@@ -43,6 +44,7 @@ class DateEvidence:
                 for kind in self.examples | other.examples
             },
             self.layouts | other.layouts,
+            self.ends | other.ends,
         )
 
     def count(self, kind: Kind) -> int:
@@ -73,6 +75,8 @@ def settle_dates(
     seen: defaultdict[str, set[str]] = defaultdict(set)
     for name, dates in evidence.items():
         _refuse_mostly_unreadable(name, dates)
+        if not settings.date_order:
+            _refuse_year_first(name, dates)
         if order := _own_order(name, dates, settings.date_order):
             orders[name] = order
             for layout in dates.layouts:
@@ -108,6 +112,16 @@ def _own_order(name: str, dates: DateEvidence, asked: str | None) -> str | None:
     if asked and asked != proven[0]:
         log.warning("%s: its dates can only be %s, so --date-order does not apply to it.", name, proven[0])
     return proven[0]
+
+
+def _refuse_year_first(name: str, dates: DateEvidence) -> None:
+    """Days change more often than years do."""
+    firsts, lasts = {first for first, _ in dates.ends}, {last for _, last in dates.ends}
+    if len(lasts) > 2 * len(firsts) and max(lasts) <= 31:
+        raise InputError(
+            f"{name}: its dates seem to start with a year of two digits. Save them with four, as in 2021-03-02. "
+            f"If the year comes last after all, give --date-order {DAY_FIRST} or --date-order {MONTH_FIRST}."
+        )
 
 
 def _refuse_mostly_unreadable(name: str, dates: DateEvidence) -> None:

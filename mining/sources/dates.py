@@ -24,6 +24,7 @@ _TIME_OF_DAY = (
 _NUMBERS = re.compile(r"\D*(\d{1,4}) ?([-/. 年]) ?(\d{1,2}) ?[-/. 月] ?(\d{1,4})\D*")
 _EPOCH = date(1970, 1, 1).toordinal()
 _EXCEL_EPOCH = 25_569
+_YEARS_AHEAD = 3
 _LONGEST = 100
 _NO_DAY = np.iinfo(np.int32).min
 
@@ -33,6 +34,7 @@ class Reading(NamedTuple):
     month_first: int = _NO_DAY  # days since 1970
     day_first: int = _NO_DAY
     shape: str = ""
+    ends: tuple[int, int] | None = None  # the first and last numbers, if the year has two digits
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ def read_dates(values: pa.Array, column: str) -> Dates:
     return Dates(
         days_of_rows([reading.month_first for reading in readings]),
         days_of_rows([reading.day_first for reading in readings]),
-        DateEvidence(counts, examples, layouts),
+        DateEvidence(counts, examples, layouts, frozenset(reading.ends for reading in readings if reading.ends)),
     )
 
 
@@ -120,8 +122,9 @@ def _read_day(value: str) -> Reading:
     month_first, day_first = _day(last, first, second), _day(last, second, first)
     if month_first == day_first:
         return _plain(day_first)
+    ends = (int(first), int(last)) if len(last) == 2 else None
     kind = Kind.DAY_FIRST if month_first == _NO_DAY else Kind.MONTH_FIRST if day_first == _NO_DAY else Kind.EITHER
-    return Reading(kind, month_first, day_first, separator.join(["N", "N", "Y" * len(last)]))
+    return Reading(kind, month_first, day_first, separator.join(["N", "N", "Y" * len(last)]), ends)
 
 
 def _plain(day: int) -> Reading:
@@ -130,7 +133,7 @@ def _plain(day: int) -> Reading:
 
 def _day(year: str, month: str | int, day: str) -> int:
     if len(year) == 2:
-        year = ("19" if year >= "69" else "20") + year  # as POSIX has it
+        year = ("20" if 2000 + int(year) <= date.today().year + _YEARS_AHEAD else "19") + year
     try:
         return date(int(year), int(month), int(day)).toordinal() - _EPOCH if 1500 <= int(year) < 2200 else _NO_DAY
     except (ValueError, OverflowError):
@@ -148,4 +151,4 @@ def _day_of_number(digits: str) -> int:
     else:
         return _NO_DAY
     # A count that lands years ahead is some other kind of number.
-    return day if day < time.time() / 86_400 + 3 * 365 else _NO_DAY
+    return day if day < time.time() / 86_400 + _YEARS_AHEAD * 365 else _NO_DAY

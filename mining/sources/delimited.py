@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +17,7 @@ from mining.settings.reading import ReadingSettings
 from mining.sources import limits
 from mining.sources.batches import Positions, Records, Reject
 from mining.sources.columns import Columns, listed
-from mining.sources.headers import SAMPLE_ROWS, Header, count_filled, find_header, lay_out, usual_width
+from mining.sources.headers import Header, count_filled, find_header, first_rows, lay_out, usual_width
 from mining.sources.quoting import cut_records
 from mining.sources.streams import peek, whole_lines
 
@@ -37,12 +37,16 @@ class Sample:
     header: Header | None
 
     @property
+    def merit(self) -> tuple[int, ...]:
+        return (*self.header.merit, len(self.rows[self.header.index])) if self.header else ()
+
+    @property
     def regularity(self) -> float:
         """The share of rows that split into the usual number of cells, other than at the punctuation of prose."""
         rows, width = [row for row in self.rows if any(row)], usual_width(self.rows)
         if width < 2:
             return 0
-        return sum(len(row) == width and not all(cell[:1] == " " for cell in row[1:]) for row in rows) / len(rows)
+        return sum(len(row) == width and any(cell[:1].strip() for cell in row[1:]) for row in rows) / len(rows)
 
 
 def read_delimited(blocks: Iterator[bytes], settings: ReadingSettings, place: str) -> Iterator[Records]:
@@ -82,12 +86,11 @@ def take_sample(head: bytes, settings: ReadingSettings) -> Sample:
             return sample
     regular = max(samples, key=lambda sample: sample.regularity)
     is_table = regular.regularity >= 0.7
-    headed = [(sample.header.merit, sample) for sample in samples if sample.header]
-    if is_table and len(regular.rows) > 3:  # then a lone "Headlines" above it is a title, and no header
-        headed = [(merit, sample) for merit, sample in headed if usual_width(sample.rows) > 1 and merit[2] > 1]
-    if headed:
-        return max(headed, key=lambda pair: pair[0])[1]
-    if is_table or regular.regularity > 0.3:
+    # A lone "Headlines" above a regular table is its title, and no header.
+    fewest_names = 2 if is_table and len(regular.rows) > 3 else 1
+    if headed := [sample for sample in samples if sample.header and sample.header.filled >= fewest_names]:
+        return max(headed, key=lambda sample: sample.merit)
+    if regular.regularity > 0.3:
         return Sample(regular.delimiter, regular.rows, regular.starts, None)
     return _split(text, 0, _NO_DELIMITER, settings)
 
@@ -96,10 +99,12 @@ def _split(text: str, start: int, delimiter: str, settings: ReadingSettings) -> 
     lines = io.StringIO(text, newline="")
     lines.seek(start)
     rows, starts, previous = [], [len(text[:start].encode())], start
-    for row in islice(csv.reader(lines, delimiter=delimiter), SAMPLE_ROWS):
+    for row in first_rows(csv.reader(lines, delimiter=delimiter)):
         rows.append(row)
         starts.append(starts[-1] + len(text[previous : lines.tell()].encode()))
         previous = lines.tell()
+    if len(rows) > 1 and starts[-1] > SAMPLE_BYTES - 4:  # the sample ends within this row
+        rows.pop()
     return Sample(delimiter, rows, starts, find_header(rows, settings))
 
 

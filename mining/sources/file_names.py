@@ -38,7 +38,8 @@ def format_by_name(name: str) -> Format | None:
 
 def data_files(paths: Iterable[str], place: str) -> list[str]:
     """Those of a folder's or an archive's files, by relative path, that are to be read. The rest are named."""
-    chosen, passed_over = [], []
+    chosen: list[str] = []
+    passed_over: list[str] = []
     for path in sorted(paths):
         name = _unpacked_name(path)
         if _HOUSEKEEPING.search(path):

@@ -167,7 +167,7 @@ def _web_source(url: str) -> Source:
         raise InputError(f"{redact(url)}: it cannot be fetched ({answer}). Check the address.") from None
     if not version:
         with open_file(url) as file:
-            version = _BY_CONTENT + hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            version = _BY_CONTENT + hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
             size = file.tell()
     # The query may hold secrets, so pages of one address are told apart by a digest of its other parts.
     query = [pair for pair in parse_qsl(urlsplit(url).query, keep_blank_values=True) if not _SIGNING.search(pair[0])]

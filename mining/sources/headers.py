@@ -2,8 +2,9 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from statistics import mode
 
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
@@ -12,7 +13,8 @@ from mining.sources.dates import count_dates
 
 log = logging.getLogger(__name__)
 
-SAMPLE_ROWS = 100
+_SAMPLE_ROWS = 100
+_TITLE_ROWS = 8
 Rows = Sequence[Sequence[str]]
 
 _UNASKED = ReadingSettings.model_construct()
@@ -45,9 +47,9 @@ def find_header(rows: Rows, settings: ReadingSettings) -> Header | None:
         if (text := _named_text(row, settings)) is not None:
             has_date = _named_date(row, settings) not in (None, text)
             header = Header(index, (usual_width(rows[index + 1 :]) or filled) >= filled, has_date, filled)
-            under_a_title = 0 < len(above) <= 3 and max(above) == 1 and not count_filled(rows[index - 1])
+            under_a_title = 0 < len(above) <= _TITLE_ROWS and _ends_a_title(rows[index - 1])
             # Rows above a header are passed over, so they must not look like data.
-            if has_date or under_a_title or max(above, default=0) < filled:
+            if has_date or max(above, default=0) < filled + under_a_title:
                 if header.is_certain:
                     return header
                 if best is None or header.merit > best.merit or (header.merit == best.merit and under_a_title):
@@ -59,6 +61,8 @@ def find_header(rows: Rows, settings: ReadingSettings) -> Header | None:
 def lay_out(rows: Rows, header: Header | None, settings: ReadingSettings, place: str) -> tuple[int, Columns]:
     """How many rows come before the first record, and the columns of the records."""
     if header is None:
+        if not any(map(count_filled, rows)):
+            raise InputError(f"{place}: it starts with too many blank lines to find a header. Remove them.")
         if not is_position(settings.text_column):
             raise _no_text_column(rows, settings, place)
         return 0, choose_columns([""] * usual_width(rows), settings, place)
@@ -88,6 +92,19 @@ def usual_width(rows: Rows) -> int:
     return widths.most_common(1)[0][0] if widths else 0
 
 
+def _ends_a_title(row: Sequence[str]) -> bool:
+    return not count_filled(row) or row[0].startswith("# ")
+
+
+def first_rows(rows: Iterable[list[str]]) -> Iterator[list[str]]:
+    """Enough rows to find the header in, however many blank ones come first."""
+    filled = 0
+    for row in rows:
+        yield row
+        if (filled := filled + bool(count_filled(row))) == _SAMPLE_ROWS:
+            return
+
+
 def _named_text(row: Sequence[str], settings: ReadingSettings) -> int | None:
     """Where this row has the text column's name. A column given by position may still have a name."""
     if not is_position(settings.text_column):
@@ -110,16 +127,14 @@ def _named_date(row: Sequence[str], settings: ReadingSettings) -> int | None:
 
 def _no_text_column(rows: Rows, settings: ReadingSettings, place: str) -> InputError:
     """The columns seen, and the options that would read the file if it has no header."""
-    most = Counter(filter(None, map(count_filled, rows))).most_common(1)[0][0]
+    most = mode([filled for row in rows if (filled := count_filled(row))])
     full = [row for row in rows if count_filled(row) >= most]
     columns = [[row[at] if at < len(row) else "" for row in full] for at in range(usual_width(full))]
 
     def is_wordy(cells: list[str]) -> bool:
         return 2 * len(set(cells)) > len(cells) and sum(len(cell.split()) for cell in cells) >= 4 * len(cells)
 
-    dates = [
-        at for at, cells in enumerate(columns) if count_dates(cells) >= 0.9 * len(cells) - 1 and count_dates(cells)
-    ]
+    dates = [at for at, cells in enumerate(columns) if count_dates(cells) >= max(0.9 * len(cells) - 1, 1)]
     others = [at for at in range(len(columns)) if at not in dates] or [0]
     longest = max(others, key=lambda at: sum(cell.count(" ") for cell in columns[at]))
     text = next((at for at in others if is_wordy(columns[at])), longest)

@@ -12,6 +12,7 @@ _QUOTE, _CR, _LF = b'"\r\n'
 _QUOTED = re.compile(rb'"[^"]*+(?:""[^"]*+)*+"')
 _BACKSLASH_QUOTED = re.compile(rb'"((?:[^"\\\r\n]++|\\.)*+)"')
 _DATE = re.compile(rb'[ "]*(\d{8}|\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4})')
+_SWALLOWED_ROWS = 5  # fewer get the benefit of the doubt, as they are valid CSV
 
 
 class Cut(NamedTuple):
@@ -57,7 +58,7 @@ def _literal_field(lines: bytes, start: int, delimiter: bytes) -> tuple[bytes, i
     escaped = _BACKSLASH_QUOTED.match(lines, start)  # as Spark and MySQL write
     if escaped and _ends_field(lines, escaped.end(), delimiter):
         return re.sub(rb'\\(["\\])', rb"\1", escaped[1]), escaped.end()
-    if delimiter == b"\t":  # such files are often not quoted at all
+    if delimiter == b"\t":
         pattern = b"[^\t\r\n]++"
     else:  # a quotation that opens a headline may hold the delimiter
         pattern = b'"[^"\r\n]*+(?:""[^"\r\n]*+)*+"[^%b\r\n]*+' % re.escape(delimiter)
@@ -70,9 +71,12 @@ def _swallows_rows(lines: bytes, before: bytearray, quoted: re.Match[bytes], del
     after = re.compile(rb"[^\r\n]*").match(lines, quoted.end())
     spanned = (bytes(before) + quoted[0] + (after[0] if after else b"")).splitlines()
     rows = [line.split(delimiter) for line in spanned if line]
-    if width < 2 or len(rows) < 2 or any(len(row) != width for row in rows):
+    if width < 2 or any(len(row) != width for row in rows):
         return False
-    return delimiter == b"\t" or any(all(map(_DATE.match, column)) for column in zip(*rows, strict=True))
+    is_dated = any(all(map(_DATE.match, column)) for column in zip(*rows, strict=True))
+    if delimiter == b"\t":  # such files are often not quoted at all
+        return is_dated or len(rows) > 2
+    return is_dated and len(rows) >= _SWALLOWED_ROWS
 
 
 @compiled

@@ -2,6 +2,7 @@
 
 import codecs
 import lzma
+import math
 import re
 import tempfile
 import zipfile
@@ -11,7 +12,6 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import IO
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 
@@ -23,11 +23,10 @@ UNDECODED = "\ufdd0"  # a noncharacter, which stands for bytes that did not fit 
 ZIP_MAGIC = b"PK\x03\x04"
 
 _CODECS = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh\d(1AY&SY|\x17rE8)", "zstd": rb"\x28\xb5\x2f\xfd", "xz": rb"\xfd7zXZ\x00"}
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 _UTF8_ACCENT_OR_QUOTE = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2\x80[\x80-\xbf]")
 _SAMPLE_BYTES = 2**16
 
-codecs.register_error("mining.mark", lambda error: (UNDECODED, error.end))  # type: ignore[attr-defined]
+codecs.register_error("mining.mark", lambda error: (UNDECODED, error.end))
 
 
 def is_web(url: str) -> bool:
@@ -142,19 +141,19 @@ def as_utf8(blocks: Iterator[bytes], named: str | None, place: str) -> Iterator[
     def misfit(before: bytes, fault: str) -> InputError:
         line = lines + before.decode(encoding, "replace").count("\n")
         return InputError(
-            f"{place}, line {line:,}: {fault}, though the file starts as {encoding}. Name its encoding, as in "
+            f"{place}, line {line:,}: {fault} in a file read as {encoding}. Name its encoding, as in "
             "--encoding cp1252 or --encoding utf-8; rows that do not fit that are then rejected."
         )
 
     for block in chain(blocks, [b""]):
         if encoding == "cp1252" and not named and (mixed := _UTF8_ACCENT_OR_QUOTE.search(block)):
-            raise misfit(block[: mixed.start()], "it holds UTF-8 characters")
+            raise misfit(block[: mixed.start()], "UTF-8 characters")
         if not (is_utf8 and block.isascii() and not decoder.getstate()[0]):
             try:
                 block = decoder.decode(block, final=not block).encode()
             except UnicodeDecodeError as error:
                 raise misfit(
-                    error.object[: error.start], f"byte {error.object[error.start]:#04x} does not fit"
+                    error.object[: error.start], f"byte {error.object[error.start]:#04x} is out of place"
                 ) from None
             except UnicodeError as error:
                 raise InputError(f"{place}: it is not {encoding} ({error}). Name another with --encoding.") from None
@@ -167,5 +166,17 @@ def as_utf8(blocks: Iterator[bytes], named: str | None, place: str) -> Iterator[
 def _detect(head: bytes) -> str:
     if len(head) == _SAMPLE_BYTES:  # end the sample on a whole character in any of the encodings
         head = head[: next((end for end in range(len(head), 0, -2) if head[end - 2 : end].isascii()), None)]
-    match = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    is_wide = head.count(0) > len(head) // 8 or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    # The library ranks by how tidy the text looks, and can put a garbled reading above valid UTF-8.
+    if not is_wide and head.decode(errors="ignore").encode() == head:
+        return "utf_8"
+    import charset_normalizer
+
+    if is_wide:
+        candidates, untidiest = ["utf_16", "utf_16_le", "utf_16_be"], math.inf
+    else:  # nearly any bytes decode as this, so untidy text means another encoding; soft hyphens are no sign of one
+        candidates, untidiest, head = ["cp1252"], 0.2, head.replace(b"\xad", b"")
+    match = charset_normalizer.from_bytes(
+        head, cp_isolation=candidates, threshold=untidiest, preemptive_behaviour=False
+    ).best()
     return match.encoding if match else "utf_8"

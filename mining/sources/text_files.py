@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -10,7 +11,7 @@ import pyarrow as pa
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
-from mining.sources.batches import Records
+from mining.sources.batches import Positions, Records
 from mining.sources.columns import NO_DATES, choose_columns, wants_dates
 from mining.sources.dates import count_dates
 from mining.sources.source import Source
@@ -21,16 +22,17 @@ LINES, DOCUMENTS = "lines", "documents"
 _LONGEST_HEADLINE = 400
 _SENTENCE_END = re.compile(r"[.!?。][\"'”’)]*$")
 _SENTENCE_BREAK = re.compile(r"[a-z]{4}\. +[A-Z]")
+_PROSE = re.compile(_SENTENCE_BREAK.pattern + r"|[a-z]{2}[.,]$|。")
 _LEADING_DATE = re.compile(r"\d{4}([-_.]?)\d\d\1\d\d(?!\d)")
 
 
 def read_text(blocks: Iterator[bytes], source: Source, settings: ReadingSettings) -> Iterator[Records]:
     head, blocks = peek(blocks)
-    kind = settings.text_files or source.text_files
-    if not settings.text_files and (looks := looks_like(head)) != kind and (looks or not kind):
-        if kind or looks != LINES:
+    kind = settings.text_files or source.text_files or judge({source.name: head})
+    if not settings.text_files and not _is_one_line(head):  # only some of the files were judged
+        looks = looks_like(head)
+        if looks != kind and LINES in (looks, kind):
             raise undecided(source.name)
-        kind = looks
 
     name = PurePosixPath(source.name).name
     shared = {"date": _date_in(name), "file": name}
@@ -41,8 +43,7 @@ def read_text(blocks: Iterator[bytes], source: Source, settings: ReadingSettings
     for texts in batches:
         text = pa.array(texts, pa.string())
         values = [text, *(pa.repeat(pa.scalar(value, pa.string()), len(text)) for value in shared.values())]
-        raw = lambda positions, text=text: [line.strip() for line in text.take(positions).to_pylist()]  # noqa: E731
-        yield Records(columns, dict(enumerate(values)), np.arange(len(text)) + done + 1, raw)
+        yield Records(columns, dict(enumerate(values)), np.arange(len(text)) + done + 1, partial(_raw, texts))
         done += len(text)
 
 
@@ -57,27 +58,25 @@ def looks_like(head: bytes) -> str | None:
     has_sentences = 2 * sum(len(paragraph) for paragraph in paragraphs if _SENTENCE_BREAK.search(paragraph)) > len(text)
     if len(paragraphs) > 1 and ended > 0.5 and has_sentences:
         return DOCUMENTS
-    like_prose = sum(
-        len(line) > _LONGEST_HEADLINE
-        or bool(_SENTENCE_BREAK.search(line))
-        or bool(re.search(r"[a-z]{2}[.,]$|。", line))
-        for line in lines
-    )
+    like_prose = sum(len(line) > _LONGEST_HEADLINE or bool(_PROSE.search(line)) for line in lines)
     return LINES if like_prose <= 0.15 * len(lines) else None
 
 
 def judge(heads: dict[str, bytes]) -> str:
     """How to read all of a run's text files, from the starts of some."""
-    looks = {name: looks_like(head) for name, head in heads.items() if head.strip()}
+    looks = {name: looks_like(head) for name, head in heads.items() if not _is_one_line(head)}
     verdicts = list(looks.values())
-    single = [head.strip() for head in heads.values() if len(head.strip().splitlines()) == 1]
-    if len(single) == len(verdicts):  # either way reads the same
+    if set(verdicts) <= {LINES}:
         return LINES
-    if DOCUMENTS not in verdicts and verdicts.count(LINES) + len(single) == len(verdicts):
-        return LINES
-    if LINES not in verdicts and len(verdicts) > 1 and 2 * verdicts.count(DOCUMENTS) >= len(verdicts):
+    # A single file of prose could as well hold an article on each line.
+    if LINES not in verdicts and len(heads) > 1 and 2 * verdicts.count(DOCUMENTS) >= len(verdicts):
         return DOCUMENTS
     raise undecided(next(name for name, verdict in looks.items() if verdict != LINES))
+
+
+def _is_one_line(head: bytes) -> bool:
+    """Then either way reads the same."""
+    return len(head.strip().splitlines()) < 2
 
 
 def undecided(place: str) -> InputError:
@@ -85,6 +84,10 @@ def undecided(place: str) -> InputError:
         f"{place}: it is not plain how to read the text files. Use --text-files {LINES} for a headline on each line, "
         f"or --text-files {DOCUMENTS} for one document a file."
     )
+
+
+def _raw(texts: list[bytes], positions: Positions) -> list[str]:
+    return [texts[at].decode().strip() for at in positions]
 
 
 def _date_in(file_name: str) -> str | None:

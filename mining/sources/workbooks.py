@@ -2,8 +2,8 @@
 
 import logging
 import warnings
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterator
+from itertools import chain
 from typing import IO, Any
 from xml.etree.ElementTree import ParseError
 
@@ -16,10 +16,11 @@ from mining.settings.reading import ReadingSettings
 from mining.sources import limits
 from mining.sources.batches import Positions, Records, as_text, in_batches, strings_of
 from mining.sources.columns import Columns
-from mining.sources.headers import SAMPLE_ROWS, count_filled, find_header, lay_out
+from mining.sources.headers import count_filled, find_header, first_rows, lay_out
 from mining.sources.streams import damaged, open_zip
 
 log = logging.getLogger(__name__)
+
 
 _EXCEL_ROWS = 1_048_576
 
@@ -52,8 +53,8 @@ def _read_sheets(sheets: list[Any], settings: ReadingSettings, place: str) -> It
     faults, any_read = [], False
     for sheet in sheets:
         sheet.reset_dimensions()  # some programs record too small a range, which would cut the sheet short
-        rows = (list(map(_cell_text, row)) for row in islice(sheet.iter_rows(values_only=True), _EXCEL_ROWS))
-        sample = _first_rows(rows)
+        rows = _rows(sheet, place)
+        sample = _of_one_width(list(first_rows(rows)))
         if not any(map(count_filled, sample)):
             continue
         try:
@@ -72,22 +73,29 @@ def _read_sheets(sheets: list[Any], settings: ReadingSettings, place: str) -> It
         log.warning('%s: passing over sheet "%s", which lacks the columns.', place, title)
 
 
-def _cell_text(value: object) -> str:
-    text = as_text(value)
-    return openpyxl.utils.escape.unescape(text) if "_x" in text else text
+def _rows(sheet: Any, place: str) -> Iterator[list[str]]:
+    for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+        if number > _EXCEL_ROWS:
+            raise damaged(place, "workbook", "a sheet has more rows than Excel allows")
+        yield _cell_texts(row)
 
 
-def _first_rows(rows: Iterable[list[str]]) -> list[list[str]]:
-    """Enough rows to find the header in, all of one width."""
-    sample, filled = [], 0
-    for row in rows:
-        while row and not row[-1]:
-            row.pop()
-        sample.append(row)
-        if (filled := filled + bool(row)) == SAMPLE_ROWS:
+def _cell_texts(row: tuple[object, ...]) -> list[str]:
+    """Up to the last filled cell: a formatted sheet can have thousands of empty ones in each row."""
+    filled = len(row) - row.count(None)
+    texts = []
+    for value in row:
+        if not filled:
             break
-    width = max(map(len, sample), default=0)
-    return [row and row + [""] * (width - len(row)) for row in sample]
+        filled -= value is not None
+        text = as_text(value)
+        texts.append(openpyxl.utils.escape.unescape(text) if "_x" in text else text)
+    return texts
+
+
+def _of_one_width(rows: list[list[str]]) -> list[list[str]]:
+    width = max(map(len, rows), default=0)
+    return [row and row + [""] * (width - len(row)) for row in rows]
 
 
 def _records(rows: list[list[str]], columns: Columns, done: int) -> Records:

@@ -4,13 +4,12 @@ import html
 import re
 import unicodedata
 from html.entities import html5
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-
-from mining.text.compiled import compiled
 
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)")
 _PLAIN_FORMS = {
@@ -25,18 +24,21 @@ _ODD_CHARACTER = re.compile(f"[{_INVISIBLE}{''.join(_PLAIN_FORMS)}]")
 _STRAY_JOINERS = re.compile(r"[\u200c\u200d](?<![\u0600-\u1cff\u2190-\U0010ffff].)")
 
 _SPACE, _AMPERSAND, _SEMICOLON, _TILDE = b" &;~"
+_CACHED_BYTES = 2**19
 
 
 def clean(texts: pa.StringArray) -> pa.StringArray:
     """Each text as `clean_one` gives it. Plain ASCII rows are only looked at."""
     if isinstance(texts, pa.ChunkedArray):
         texts = texts.combine_chunks()
-    untidy = _find_untidy(*bytes_and_offsets(texts))
+    untidy = _find_untidy(texts)
     if not untidy.any():
         return texts
-    mask = pa.array(untidy)
-    cleaned = [text and clean_one(text) for text in texts.filter(mask).to_pylist()]
-    return pc.replace_with_mask(texts, mask, pa.array(cleaned, texts.type))
+    # Many rows have nothing wrong but a space at one end.
+    some = pc.ascii_trim(texts.filter(untidy), " ")
+    still = _find_untidy(some)
+    cleaned = [text and clean_one(text) for text in some.filter(still).to_pylist()]
+    return pc.replace_with_mask(texts, untidy, pc.replace_with_mask(some, still, pa.array(cleaned, texts.type)))
 
 
 def clean_one(text: str) -> str:
@@ -64,7 +66,7 @@ def bytes_and_offsets(texts: pa.StringArray) -> tuple[NDArray[np.uint8], NDArray
     """Views of the array's memory: text i is bytes[offsets[i]:offsets[i + 1]]."""
     _, offsets, data = texts.buffers()
     width = np.int64 if pa.types.is_large_string(texts.type) else np.int32
-    own_offsets = np.frombuffer(offsets or b"", width)[texts.offset : texts.offset + len(texts) + 1]
+    own_offsets: NDArray[Any] = np.frombuffer(offsets or b"", width)[texts.offset : texts.offset + len(texts) + 1]
     return np.frombuffer(data or b"", np.uint8), own_offsets
 
 
@@ -75,16 +77,19 @@ def _decode_entity(entity: re.Match[str]) -> str:
     return html5.get(name, "&" + name)
 
 
-@compiled
-def _find_untidy(data: NDArray[np.uint8], offsets: NDArray[np.integer]) -> NDArray[np.bool_]:
-    untidy = np.zeros(max(len(offsets) - 1, 0), np.bool_)
-    for row in range(len(untidy)):
-        previous = _SPACE
-        odd = ampersand = semicolon = False
-        for byte in data[offsets[row] : offsets[row + 1]]:
-            odd |= (byte < _SPACE) | (byte > _TILDE) | ((byte == _SPACE) & (previous == _SPACE))
-            ampersand |= byte == _AMPERSAND
-            semicolon |= byte == _SEMICOLON
-            previous = byte
-        untidy[row] = odd | (ampersand & semicolon) | (previous == _SPACE)
-    return untidy
+def _find_untidy(texts: pa.StringArray) -> NDArray[np.bool_]:
+    data, offsets = bytes_and_offsets(texts)
+    untidy, ampersand, semicolon = np.zeros((3, len(texts)), np.bool_)
+    filled = np.flatnonzero(np.diff(offsets))
+    if not len(filled):
+        return np.zeros(len(texts), np.bool_)
+    untidy[filled] = (data[offsets[filled]] == _SPACE) | (data[offsets[filled + 1] - 1] == _SPACE)
+    for start in range(offsets[0], offsets[-1], _CACHED_BYTES):
+        piece = data[start : min(start + _CACHED_BYTES + 1, offsets[-1])]
+        odd = piece - np.uint8(_SPACE) > _TILDE - _SPACE
+        spaces = piece == _SPACE
+        odd[1:] |= spaces[1:] & spaces[:-1]
+        for rows, found in ((untidy, odd), (ampersand, piece == _AMPERSAND), (semicolon, piece == _SEMICOLON)):
+            rows[np.searchsorted(offsets, (np.flatnonzero(found) + start).astype(offsets.dtype), "right") - 1] = True
+    result: NDArray[np.bool_] = untidy | (ampersand & semicolon)
+    return result

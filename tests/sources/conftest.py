@@ -1,0 +1,66 @@
+from dataclasses import dataclass
+
+import pytest
+
+from mining.settings.reading import ReadingSettings
+from mining.sources import DateEvidence, find_sources, read, settle_dates
+
+
+@dataclass
+class Loaded:
+    rows: list
+    rejects: list
+    blank: int
+    unreadable: int
+
+    @property
+    def texts(self):
+        return [row["text"] for row in self.rows]
+
+    @property
+    def dates(self):
+        return [row["date"] and row["date"].isoformat() for row in self.rows]
+
+    @property
+    def reasons(self):
+        return {reject["row"]: reject["reason"] for reject in self.rejects}
+
+
+def load_inputs(*inputs, **options):
+    """What a run would take from these inputs, checking on the way that every record is accounted for."""
+    settings = ReadingSettings(**options)
+    batches = {source.name: list(read(source, settings)) for source in find_sources(inputs, settings, out="/nowhere")}
+    evidence = {name: sum((batch.dates for batch in own), DateEvidence()) for name, own in batches.items()}
+    day_first, _ = settle_dates(evidence, settings, {})
+    loaded = Loaded([], [], 0, 0)
+    for name, own in batches.items():
+        rows = [row for batch in own for row in batch.rows.to_pylist()]
+        rejects = [row for batch in own for row in batch.rejects.to_pylist()]
+        blank = sum(batch.blank for batch in own)
+        numbers = [row["row"] for row in rows + rejects]
+        assert len(set(numbers)) == len(numbers)
+        assert max(numbers, default=0) <= len(numbers) + blank
+        for row in rows:
+            other = row.pop("date_if_day_first")
+            row["date"] = other if name in day_first else row["date"]
+        loaded.rows += rows
+        loaded.rejects += rejects
+        loaded.blank += blank
+        loaded.unreadable += evidence[name].unreadable_as(day_first=name in day_first)
+    return loaded
+
+
+@pytest.fixture(scope="session")
+def load():
+    return load_inputs
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(content, name="news.csv"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write

@@ -1,0 +1,103 @@
+import functools
+import http.server
+import pickle
+import threading
+from dataclasses import replace
+
+import dask.dataframe as dd
+import pandas as pd
+import pytest
+
+from mining.errors import InputError
+from mining.settings.reading import ReadingSettings
+from mining.sources import find_sources, has_changed, read
+
+CSV = "title\nA story\n"
+SETTINGS = ReadingSettings()
+
+
+def find(*inputs, out="/nowhere"):
+    return find_sources(inputs, SETTINGS, out=str(out))
+
+
+def names(folder, *inputs, **options):
+    return [source.name.removeprefix(f"{folder}/") for source in find(*inputs, **options)]
+
+
+@pytest.fixture
+def server(tmp_path):
+    class Quiet(http.server.SimpleHTTPRequestHandler):
+        def log_message(self, *arguments):
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=tmp_path)) as running:
+        threading.Thread(target=running.serve_forever, args=(0.01,)).start()
+        yield f"http://127.0.0.1:{running.server_port}"
+        running.shutdown()
+
+
+def test_a_folder_gives_its_data_files_and_names_the_rest(tmp_path, save, caplog):
+    data = ["_2020.csv", "a.CSV.gz", "deep/er/b.jsonl", "part-00000"]
+    quiet = [".hidden.csv", ".git/x.csv", "_SUCCESS", "_temporary/0/c.csv", "~$a.xlsx", "out/runs/1/documents.parquet"]
+    for name in [*data, *quiet, "README.md", "chart.png", "old/commits/000001.json", "old/runs/1/a.parquet"]:
+        save(CSV, name)
+    (tmp_path / "deep" / "loop").symlink_to(tmp_path)
+    assert names(tmp_path, tmp_path, out=tmp_path / "out") == data
+    assert "README.md, chart.png" in caplog.text
+    assert "old/: passing over the results" in caplog.text
+
+
+def test_results_may_go_beside_the_inputs(tmp_path, save):
+    for name in ["a.csv", "runs/1/a.parquet", "commits/000001.json"]:
+        save(CSV, name)
+    assert names(tmp_path, tmp_path, out=tmp_path) == ["a.csv"]
+
+
+def test_a_file_named_twice_appears_once(tmp_path, save, monkeypatch):
+    for name in ["b.csv", "a[1].csv", "c.dat", "sub/d.csv"]:
+        save(CSV, name)
+    (tmp_path / "link.csv").symlink_to("b.csv")
+    monkeypatch.chdir(tmp_path)
+    found = names(tmp_path, "sub/../b.csv", "a[1].csv", "*.csv", "*.dat", "s*")
+    assert found == ["b.csv", "a[1].csv", "c.dat", "sub/d.csv"]
+
+
+@pytest.mark.parametrize(
+    ("given", "message"), [("no.csv", "no such"), ("*.tsv", "no such"), (".", "old.xls is in a format")]
+)
+def test_what_cannot_be_read_is_named(given, message, tmp_path, save):
+    save(CSV, "old.xls")
+    with pytest.raises(InputError, match=message):
+        find(tmp_path / given)
+
+
+def test_a_change_is_seen(save):
+    (source,) = find(path := save(CSV))
+    assert not has_changed(pickle.loads(pickle.dumps(source)))
+    path.write_text(CSV * 2)
+    assert has_changed(source)
+    path.unlink()
+    assert has_changed(source)
+
+
+def test_web_files_are_read_and_named_without_their_secrets(server, save, load):
+    save(CSV)
+    save(pd.DataFrame({"title": ["Another"]}).to_parquet(), "news.parquet")
+    assert load(f"{server}/news.csv?token=abc", f"{server}/news.parquet").texts == ["A story", "Another"]
+    plain, one, two = find(*(f"{server}/news.csv?{query}apiKey=hush" for query in ("", "page=1&", "page=2&")))
+    assert plain.name == f"{server}/news.csv"
+    assert one.name != two.name
+    assert "hush" not in repr([plain, one, two])
+    assert not has_changed(one)
+    with pytest.raises(InputError, match=r"missing.csv: .*404"):
+        find(f"{server}/missing.csv?apiKey=hush")
+
+
+def test_dataframes_are_named_for_their_content():
+    frame = pd.DataFrame({"title": list("abcd")})
+    assert find(frame) == find(frame.copy()) != find(frame[:3])
+    parts = [replace(source, frame=source.frame.compute()) for source in find(dd.from_pandas(frame, npartitions=2))]
+    assert [batch.rows["text"].to_pylist() for part in parts for batch in read(part, SETTINGS)] == [
+        ["a", "b"],
+        ["c", "d"],
+    ]

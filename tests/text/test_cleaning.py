@@ -1,0 +1,41 @@
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mining.text.cleaning import clean, clean_one, is_empty_once_cleaned
+
+PIECES = ["a", "B", " ", "\n", "\t", "&", ";", "&amp;", "&nbsp;", "\xad", "é", "\u200d", "’", "\x7f"]
+TEXTS = st.lists(st.none() | st.lists(st.sampled_from(PIECES), max_size=5).map("".join), max_size=8)
+
+
+@pytest.mark.parametrize(
+    ("text", "cleaned"),
+    [
+        ("jour\xadnal\u200bi\u200dsts\ufeff", "journalists"),
+        ("  two\xa0\u2009words\t", "two words"),
+        ("“Don’t” ﬁre", '"Don\'t" fire'),
+        ("AT&amp;T &amp;amp; Q&#38;A&#x2019;s&nbsp;caf&eacute;", "AT&T & Q&A's café"),
+        ("R&D; a&notice; x&copy=1", "R&D; a&notice; x&copy=1"),
+        ("cafe\u0301", "café"),
+        ("One. \r\n\r\n Two.\u2029Three.\n", "One.\nTwo.\nThree."),
+    ],
+)
+def test_cleaning(text, cleaned):
+    assert clean(pa.array(["plain", text])).to_pylist() == ["plain", cleaned]
+
+
+@pytest.mark.parametrize(
+    "text", ["می\u200cخواهم", "क्\u200dष", "👩\u200d🔬 ❤️", "東京、大雨。", "Привет", "한국어", "25 m² ½"]
+)
+def test_other_scripts_pass_unharmed(text):
+    assert clean_one(text) == text
+
+
+@settings(max_examples=300)
+@given(TEXTS, st.integers(0, 3), st.sampled_from([pa.string(), pa.large_string()]))
+def test_the_fast_way_equals_cleaning_every_row(texts, start, kind):
+    array = pa.array(texts, kind)[start:]
+    expected = [text and clean_one(text) for text in texts[start:]]
+    assert clean(array).to_pylist() == expected
+    assert is_empty_once_cleaned(array).tolist() == [not text for text in expected]
