@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from mining.settings.base import Group, Scope
 
 MOST_CLUSTERS = 500
-LONGEST_RANGE = 50
+MOST_CLUSTERS_IN_A_RANGE = 1_500
 
 
 def _count_range_or_auto(value: object) -> int | str | None:
@@ -20,10 +20,10 @@ def _count_range_or_auto(value: object) -> int | str | None:
     if not bounds:
         raise ValueError("give a number such as 20, a range such as 2..12, or auto")
     low, high = int(bounds[1]), int(bounds[2] or bounds[1])
-    if low < 1 or high > MOST_CLUSTERS:
+    if low < 1 or max(low, high) > MOST_CLUSTERS:
         raise ValueError(f"the number of clusters must be from 1 to {MOST_CLUSTERS}")
-    if bounds[2] and not 0 <= high - low < LONGEST_RANGE:
-        raise ValueError(f"a range must rise, and hold at most {LONGEST_RANGE} values")
+    if not 0 < sum(range(low, high + 1)) <= MOST_CLUSTERS_IN_A_RANGE:
+        raise ValueError(f"a range must rise, and its values may add up to {MOST_CLUSTERS_IN_A_RANGE:,} at most")
     return f"{low}..{high}" if bounds[2] else low
 
 

@@ -1,0 +1,80 @@
+"""How many clusters to try, how each number fares, and which to keep."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+from scipy.sparse import csr_array
+
+from mining.analyses.clusters.centres import unit_rows
+from mining.analyses.clusters.labels import LISTED_TERMS, distinctiveness, top_columns
+from mining.analyses.clusters.measures import coherence, separation
+from mining.analyses.clusters.passes import Clustering
+from mining.errors import InputError
+
+DEFAULT_K = 20
+LARGEST_AUTO_K = 24
+LOOK_AHEAD = 3
+WORTHWHILE_GAIN = 0.03
+
+
+def candidate_ks(setting: int | str | None, texts: int) -> range:
+    """`texts` is how many distinct texts have a term."""
+    default = min(DEFAULT_K, max(2, round((texts / 2) ** 0.5)), texts)
+    if setting is None:
+        return range(default, default + 1)
+    if setting == "auto":
+        return range(min(2, default), min(LARGEST_AUTO_K, 2 * default, texts) + 1)
+    bounds = [int(bound) for bound in str(setting).split("..")]
+    if bounds[-1] > texts:
+        raise InputError(
+            f"clusters = {setting}: that is more clusters than documents, of which {texts:,} are distinct and have a "
+            "usable term. Ask for fewer with --clusters, or leave it out."
+        )
+    return range(bounds[0], bounds[-1] + 1)
+
+
+def choose(ks: Sequence[int], silhouettes: Sequence[float]) -> tuple[int, str]:
+    """The position of the first peak, and the reason for it.
+
+    The highest silhouette would not do: past the themes of a corpus it climbs again, as clusters shrink to one word.
+    """
+    scores = np.nan_to_num(silhouettes, nan=-1)
+    for position, (k, score) in enumerate(zip(ks[:-1], scores, strict=False)):
+        ahead = scores[position + 1 :][:LOOK_AHEAD]
+        if ahead.max() <= score + WORTHWHILE_GAIN * abs(score):
+            return position, (
+                f"Chose k = {k}: it is the first whose silhouette ({score:.3f}) the next values, up to "
+                f"k = {ks[position + len(ahead)]}, do not better by {WORTHWHILE_GAIN:.0%}."
+            )
+    if len(ks) == 1:
+        return 0, f"Chose k = {ks[0]}, the only value tried."
+    return len(ks) - 1, (
+        f"Chose k = {ks[-1]}, the largest tried: the silhouette ({scores[-1]:.3f}) was still rising, "
+        "so a higher range may suit better."
+    )
+
+
+def sweep(ks: Sequence[int], fits: list[Clustering], sample: csr_array, terms: list[str]) -> tuple[int, pa.Table]:
+    """The position of the chosen fit, and the `cluster_sweep` table."""
+    rows, records = unit_rows(sample), []
+    for fit in fits:
+        apart = separation(rows, fit.centres.assign(sample)[0])
+        tops = top_columns(distinctiveness(fit.centres.sums), LISTED_TERMS)
+        records.append(
+            {
+                "wcss": fit.within_sum_of_squares,
+                "silhouette": apart.silhouette,
+                "within": apart.within,
+                "between": apart.between,
+                "ratio": apart.ratio,
+                "npmi": coherence(sample, tops),
+                "largest_share": fit.sizes[0] / fit.sizes.sum(),
+                "terms": [[terms[column] for column in top] for top in tops],
+            }
+        )
+    chosen, reason = choose(ks, [record["silhouette"] for record in records])
+    is_chosen = np.arange(len(ks)) == chosen
+    table = pa.Table.from_pylist(records).add_column(0, "k", pa.array(ks, pa.int32()))
+    table = table.append_column("chosen", pa.array(is_chosen))
+    return chosen, table.append_column("reason", pa.array([reason] * len(ks), mask=~is_chosen))

@@ -1,0 +1,96 @@
+"""How well new rows fit the model, against what rows like those of the fit would show."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from mining.analyses.clusters.centres import ONE, Centres
+from mining.engine.corpus import Corpus
+from mining.engine.partition import Partition
+
+UNKNOWN_RISE = 0.05  # in share of terms
+SIMILARITY_FALL = 0.15  # as a part of the fitted similarity
+STANDARD_ERRORS = 2  # on top of either, so that a handful of odd rows raises no alarm
+
+DRIFT = pa.schema(
+    {"update": pa.int32(), "rows": pa.int64()}
+    | dict.fromkeys(("unknown_share", "fitted_unknown_share", "similarity", "fitted_similarity"), pa.float64())
+    | {"refit_due": pa.bool_(), "reason": pa.string()}
+)
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The fitted rows, each judged as if the model had been fitted without it."""
+
+    unknown_share: float
+    similarity: float
+    similarity_spread: float  # the standard deviation
+
+    @classmethod
+    def of(cls, corpus: Corpus, centres: Centres, sample: csr_array, min_df: int) -> Baseline:
+        frequencies = corpus.workspace.vocabulary.document_frequency
+        known = frequencies[frequencies > min_df].sum()  # a term at the limit is in only thanks to the row at hand
+        terms = sum(corpus.map(_count_terms, label="count unknown terms"))
+        cosines = centres.cosines(sample, centres.assign(sample)[0], are_members=True) if sample.nnz else np.zeros(1)
+        return cls(float(1 - known / terms) if terms else 0.0, float(cosines.mean()), float(cosines.std()))
+
+    def misfits(self, rows: int, unknown_share: float | None, similarity: float | None) -> list[str]:
+        """The signs that a refit is due."""
+        signs, margin = [], STANDARD_ERRORS / max(rows, 1) ** 0.5
+        unknown_spread = (self.unknown_share * (1 - self.unknown_share)) ** 0.5
+        if unknown_share is not None and unknown_share > self.unknown_share + UNKNOWN_RISE + margin * unknown_spread:
+            signs.append(f"{unknown_share:.0%} of their terms are unknown, against {self.unknown_share:.0%} at the fit")
+        lowest = self.similarity * (1 - SIMILARITY_FALL) - margin * self.similarity_spread
+        if similarity is not None and similarity < lowest:
+            signs.append(f"their similarity to the centres is {similarity:.3f}, against {self.similarity:.3f}")
+        return signs
+
+
+def measure_drift(corpus: Corpus, centres: Centres, baseline: Baseline) -> dict[str, Any]:
+    """A row of the `drift` table for the counted rows of an update. A figure that they cannot give is None."""
+    rows, terms, known, cosines = sum(corpus.map(_fit_of_rows, centres, label="drift"), np.zeros(4, np.int64)).tolist()
+    unknown_share, similarity = 1 - known / terms if terms else None, cosines / ONE / rows if rows else None
+    signs = baseline.misfits(rows, unknown_share, similarity)
+    return {
+        "rows": rows,
+        "unknown_share": unknown_share,
+        "fitted_unknown_share": baseline.unknown_share,
+        "similarity": similarity,
+        "fitted_similarity": baseline.similarity,
+        "refit_due": bool(signs),
+        "reason": f"The new rows fit the model poorly: {', and '.join(signs)}." if signs else None,
+    }
+
+
+def describe_drift(drift: dict[str, Any]) -> str:
+    if drift["refit_due"]:
+        return f"{drift['reason']} A refit is due: run `headlines update --refit`."
+    if not drift["rows"]:
+        return "Drift: there is no new text with a term to judge by."
+    return (
+        f"Drift: {drift['unknown_share']:.1%} of the new rows' terms are unknown (at the fit, "
+        f"{drift['fitted_unknown_share']:.1%}), and their similarity to the centres is {drift['similarity']:.3f} "
+        f"({drift['fitted_similarity']:.3f}). The model still fits."
+    )
+
+
+def _terms_a_row(matrix: csr_array, partition: Partition) -> NDArray[np.int32]:
+    return np.asarray(np.diff(matrix.indptr)[partition.counted])
+
+
+def _count_terms(partition: Partition) -> int:
+    return int(_terms_a_row(partition.hashed.matrix, partition).sum())
+
+
+def _fit_of_rows(partition: Partition, centres: Centres) -> NDArray[np.int64]:
+    """A row whose terms are all unknown is as far from the centres as can be; a row without terms says nothing."""
+    terms, known = _terms_a_row(partition.hashed.matrix, partition), _terms_a_row(partition.counts, partition)
+    cosines = centres.cosines(partition.weights, centres.assign(partition.weights)[0])[partition.counted]
+    return np.array([np.count_nonzero(terms), terms.sum(), known.sum(), np.rint(cosines * ONE).astype(np.int64).sum()])

@@ -1,0 +1,52 @@
+"""What a fit leaves for assigning rows, tonight and on later nights."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from mining.analyses.base import Tables
+from mining.analyses.clusters.centres import UNASSIGNED, Centres
+from mining.analyses.clusters.drift import Baseline
+
+
+@dataclass(frozen=True)
+class Model:
+    """Arrays are in the order of the centres. A position in it is a label; users see only ids."""
+
+    centres: Centres
+    ids: NDArray[np.int32]
+    members: NDArray[np.int64]  # how many counted rows each had at the fit
+    next_id: int  # above every id that has ever been used
+    baseline: Baseline
+
+    def ids_of(self, labels: NDArray[np.int32]) -> NDArray[np.int32]:
+        return np.append(self.ids, np.int32(UNASSIGNED))[labels]
+
+    def labels_of(self, ids: NDArray[np.int32]) -> NDArray[np.int32]:
+        labels = np.full(self.next_id + 1, UNASSIGNED, np.int32)
+        labels[self.ids] = np.arange(len(self.ids))
+        return labels[ids]
+
+    def to_tables(self) -> Tables:
+        sums = self.centres.sums
+        columns, labels = np.nonzero(sums > 0)
+        weights = {"column": columns.astype(np.int32), "cluster": self.ids[labels], "weight": sums[columns, labels]}
+        fit = {"terms": len(sums), "smoothing": self.centres.smoothing, "next_id": self.next_id}
+        return {
+            "centres": pa.table(weights),
+            "members": pa.table({"cluster": self.ids, "rows": self.members}),
+            "fit": pa.Table.from_pylist([fit | asdict(self.baseline)]),
+        }
+
+    @classmethod
+    def from_tables(cls, tables: Tables) -> Model:
+        fit, weights, members = tables["fit"].to_pylist()[0], tables["centres"], tables["members"]
+        centres = Centres(np.zeros((fit.pop("terms"), len(members)), np.float32), fit.pop("smoothing"))
+        next_id = fit.pop("next_id")
+        model = cls(centres, np.asarray(members["cluster"]), np.asarray(members["rows"]), next_id, Baseline(**fit))
+        centres.sums[np.asarray(weights["column"]), model.labels_of(np.asarray(weights["cluster"]))] = weights["weight"]
+        return model
