@@ -1,1 +1,60 @@
 """VADER and TextBlob scores for each row, and their totals by month and cluster."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mining.analyses.base import Analysis, Tables
+from mining.analyses.totals import in_billionths, mean_of_billionths, sum_by
+from mining.engine.corpus import Corpus
+from mining.engine.partition import Partition
+
+_VADER_NEUTRAL_BAND = 0.05
+_LABELS = ("negative", "neutral", "positive")
+_GROUPS = ("period", "cluster", "method", "label")
+
+
+class Sentiment(Analysis):
+    name = "sentiment"
+
+    def annotate(self, partition: Partition) -> dict[str, Any]:
+        from mining.analyses.sentiment.scores import score  # TextBlob is slow to import
+
+        return score(partition.cleaned, partition.tokens)
+
+    def tally(self, partition: Partition) -> Tables:
+        compound, polarity = (np.asarray(partition.column(name)) for name in ("vader_compound", "polarity"))
+        methods = {
+            "vader": (compound, np.sign(compound) * (np.abs(compound) >= _VADER_NEUTRAL_BAND)),
+            "textblob": (polarity, np.sign(polarity)),
+        }
+        has_clusters = "clusters" in self.settings.analyses
+        shared = {
+            "period": pc.floor_temporal(partition.column("date"), unit="month"),
+            "cluster": partition.column("cluster") if has_clusters else pa.nulls(len(partition), pa.int32()),
+            "count": partition.counted,
+            "rows": np.ones(len(partition), np.bool_),
+            "distinct": pc.invert(partition.column("is_duplicate")),
+        }
+        totals = []
+        for method, (scores, signs) in methods.items():
+            rows = pa.table({**shared, "sign": signs.astype(np.int8), "sum": in_billionths(scores) * partition.counted})
+            sums = sum_by([rows], ["period", "cluster", "sign"])
+            sums = sums.append_column("label", pa.array(_LABELS).take(pc.add(sums["sign"], 1))).drop_columns("sign")
+            totals.append(sums.append_column("method", pa.repeat(method, len(sums))))
+        return {"totals": sum_by(totals, _GROUPS)}
+
+    def merge(self, tallies: list[Tables]) -> Tables:
+        return {"totals": sum_by((tally["totals"] for tally in tallies), _GROUPS)}
+
+    def finish(self, tally: Tables, corpus: Corpus) -> Tables:
+        totals = tally["totals"]
+        totals = totals.append_column("mean", mean_of_billionths(totals["sum"], totals["count"]))
+        return {"sentiment": totals.select([*_GROUPS, "count", "mean", "rows", "distinct"])}
+
+
+ANALYSIS = Sentiment

@@ -1,0 +1,53 @@
+"""The hardest texts, and the most positive and negative."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mining.engine.partition import Partition
+
+_PLACES = 20
+_FEWEST_WORDS = 5  # one long word alone would be the hardest text of any corpus
+_LONGEST_TEXT = 500
+
+
+def find_extremes(partition: Partition, with_sentiment: bool) -> pa.Table:
+    is_first = ~np.array(partition.column("is_duplicate"))
+    kinds = {"hardest": ("reading_ease", -1, np.asarray(partition.column("words")) >= _FEWEST_WORDS)}
+    if with_sentiment:
+        compound = np.asarray(partition.column("vader_compound"))
+        kinds["most_positive"] = ("vader_compound", 1, compound > 0)
+        kinds["most_negative"] = ("vader_compound", -1, compound < 0)
+
+    found = []
+    for kind, (column, direction, is_eligible) in kinds.items():
+        values, rows = np.asarray(partition.column(column)), np.flatnonzero(is_eligible & is_first)
+        extremity = direction * values[rows]
+        if len(rows) > _PLACES:
+            rows = rows[extremity >= np.partition(extremity, -_PLACES)[-_PLACES]]
+        columns = {
+            "kind": pa.repeat(kind, len(rows)),
+            "extremity": direction * values[rows],
+            "key": partition.keys[rows],
+            "value": values[rows],
+            "date": partition.column("date").take(rows),
+            "text": pc.utf8_slice_codeunits(partition.column("text").take(rows), 0, _LONGEST_TEXT),
+        }
+        found.append(pa.table(columns))
+    return merge_extremes(found)
+
+
+def merge_extremes(found: Iterable[pa.Table]) -> pa.Table:
+    ranked = pa.concat_tables(found).sort_by([("kind", "ascending"), ("extremity", "descending"), ("key", "ascending")])
+    return ranked.filter(_ranks(ranked).to_numpy() <= _PLACES)
+
+
+def extremes_table(ranked: pa.Table) -> pa.Table:
+    return ranked.append_column("rank", _ranks(ranked)).select(["kind", "rank", "value", "date", "text"])
+
+
+def _ranks(ranked: pa.Table) -> pa.Int32Array:
+    kinds = np.asarray(ranked["kind"])
+    return pa.array(np.arange(len(kinds)) - kinds.searchsorted(kinds) + 1, pa.int32())

@@ -1,0 +1,57 @@
+"""Calendar periods, each known by its first day."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mining.settings.trends import Unit
+
+Days = NDArray[np.datetime64]
+
+_MOST_DAYS: dict[Unit, int] = {"day": 62, "week": 280, "month": 30 * 366}
+_STRAY_SHARE = 0.01  # of rows at either end, which do not count towards the span
+_LONGEST_FILLED_GAP = 366  # periods; one stray date must not add centuries of empty ones
+_A_MONDAY = np.datetime64("1970-01-05")
+
+
+def suitable_unit(days: Days, rows: NDArray[np.int64]) -> Unit:
+    """From the number of rows on each day."""
+    if not len(days):
+        return "month"
+    ends = [_STRAY_SHARE, 1 - _STRAY_SHARE]
+    first, last = np.quantile(days.astype(np.int64), ends, weights=rows, method="inverted_cdf")
+    return next((unit for unit, most in _MOST_DAYS.items() if last - first < most), "year")
+
+
+def period_of(days: Days, unit: Unit) -> Days:
+    return _first_days(_numbers(days, unit), unit)
+
+
+def last_days(periods: Days, unit: Unit) -> Days:
+    return _first_days(_numbers(periods, unit) + 1, unit) - 1
+
+
+def calendar(days: Days, unit: Unit) -> Days:
+    """The periods of the days in order, and the empty ones between them."""
+    numbers = np.unique(_numbers(days, unit))
+    gaps = np.flatnonzero(np.diff(numbers) <= _LONGEST_FILLED_GAP)
+    between = [np.arange(numbers[gap] + 1, numbers[gap + 1]) for gap in gaps]
+    return _first_days(np.sort(np.concatenate([numbers, *between])), unit)
+
+
+def is_complete(periods: Days, days: Days, unit: Unit) -> NDArray[np.bool_]:
+    """Whether the corpus, whose days are given, starts by each period's first day and goes on to its last."""
+    if not len(days):
+        return np.zeros(len(periods), np.bool_)
+    return np.asarray((periods >= days.min()) & (last_days(periods, unit) <= days.max()))
+
+
+def _numbers(days: Days, unit: Unit) -> NDArray[np.int64]:
+    if unit == "week":  # NumPy's own weeks start on Thursday
+        return (days - _A_MONDAY).astype(np.int64) // 7
+    return days.astype(f"datetime64[{unit[0].upper()}]").astype(np.int64)
+
+
+def _first_days(numbers: NDArray[np.int64], unit: Unit) -> Days:
+    if unit == "week":
+        return _A_MONDAY + 7 * numbers
+    return numbers.astype(f"datetime64[{unit[0].upper()}]").astype("datetime64[D]")

@@ -1,0 +1,89 @@
+"""A few documents for each candidate, drawn by text hash so that no partitioning changes the draw."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from mining.analyses.trends.phrases import Mentions
+from mining.engine.corpus import Corpus
+from mining.engine.partition import Partition
+from mining.settings.trends import Unit
+from mining.text.hashing import Hashes
+from mining.text.tokens import Tokens
+
+GAP = "_"
+"""Stands in a context for a word that is in no phrase."""
+
+_SAMPLE_SIZE = 24
+_CONTEXT_WORDS = 15  # on either side: all of a headline, and about a sentence of an article
+_LONGEST_EXAMPLE = 300
+_SIEVE_SIZE = 1 << 18
+_SAMPLES = pa.schema(
+    {"key": pa.uint64(), "ticket": pa.uint64(), "phrase": pa.string(), "context": pa.string(), "text": pa.string()}
+)
+
+
+def draw_samples(corpora: list[Corpus], unit: Unit, wanted: pa.ChunkedArray) -> pa.Table:
+    """For each wanted `key`, in order: its `phrase`, and some documents' `text` and words around it (`context`)."""
+    keys = np.asarray(wanted)
+    drawn = (
+        each.fold(_draw, _merge, unit, keys, label="sample bursts") for each in corpora if each.parts and len(keys)
+    )
+    return _merge([_SAMPLES.empty_table(), *drawn])
+
+
+def _draw(partition: Partition, unit: Unit, wanted: Hashes) -> pa.Table:
+    mentions = Mentions.find(partition, unit)
+    tokens = mentions.words.tokens
+    sieve = np.zeros(_SIEVE_SIZE, np.bool_)
+    sieve[wanted % _SIEVE_SIZE] = True
+    near = np.flatnonzero(sieve[mentions.phrases.view(np.int64) & (_SIEVE_SIZE - 1)])
+    documents = tokens.documents[mentions.starts[near]]
+    keys, tickets = mentions.first_keys[documents] | mentions.phrases[near], partition.keys[documents]
+    drawn = np.flatnonzero(pc.is_in(pa.array(keys), pa.array(wanted)))
+    drawn = drawn[_lowest_tickets(keys[drawn], tickets[drawn])]
+
+    documents, starts = documents[drawn], mentions.starts[near[drawn]]
+    phrases = _join(tokens, pc.utf8_lower(tokens.vocabulary), starts, starts + mentions.lengths(near[drawn]))
+    contexts = _join(
+        tokens,
+        pc.if_else(mentions.words.is_stop, GAP, pc.utf8_lower(tokens.vocabulary)),
+        np.maximum(starts - _CONTEXT_WORDS, tokens.offsets[documents]),
+        np.minimum(starts + _CONTEXT_WORDS + 2, tokens.offsets[documents + 1]),
+    )
+    texts = list(map(_excerpt, partition.column("text").take(documents).to_pylist(), phrases.to_pylist()))
+    return pa.table([keys[drawn], tickets[drawn], phrases, contexts, texts], schema=_SAMPLES)
+
+
+def _merge(samples: list[pa.Table]) -> pa.Table:
+    merged = pa.concat_tables(samples)
+    return merged.take(_lowest_tickets(np.asarray(merged["key"]), np.asarray(merged["ticket"])))
+
+
+def _lowest_tickets(keys: Hashes, tickets: Hashes) -> NDArray[np.intp]:
+    """Where each key's lowest distinct tickets first occur, in order of key and ticket."""
+    order = np.lexsort((tickets, keys))
+    is_new = np.ones(len(order), np.bool_)
+    is_new[1:] = (np.diff(keys[order]) != 0) | (np.diff(tickets[order]) != 0)
+    order = order[is_new]
+    return order[np.arange(len(order)) - keys[order].searchsorted(keys[order]) < _SAMPLE_SIZE]
+
+
+def _join(tokens: Tokens, spellings: pa.StringArray, starts: NDArray[Any], stops: NDArray[Any]) -> pa.StringArray:
+    """Each run of `tokens.ids` as a string."""
+    offsets = np.concatenate([[0], np.cumsum(stops - starts)])
+    places = np.repeat(starts - offsets[:-1], stops - starts) + np.arange(offsets[-1])
+    return pc.binary_join(pa.ListArray.from_arrays(offsets, spellings.take(tokens.ids[places])), " ")
+
+
+def _excerpt(text: str, phrase: str) -> str:
+    if len(text) <= _LONGEST_EXAMPLE:
+        return text
+    found = re.search(r"\b" + r"\W+".join(map(re.escape, phrase.split())) + r"\b", text, re.IGNORECASE)
+    start = max(found.start() - _LONGEST_EXAMPLE // 2, 0) if found else 0
+    words = text[start : start + _LONGEST_EXAMPLE].split()
+    return " ".join(["…", *words[1:-1], "…"])

@@ -1,0 +1,80 @@
+"""Which phrases are unusually frequent in a period."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from scipy.special import chdtri, xlogy
+
+from mining.analyses.trends.phrases import PHRASE_MASK
+from mining.text.hashing import Hashes
+
+BASELINE_PERIODS = 14  # two of each weekday, or a year and a bit of months
+MOST_CANDIDATES = 80
+_FEWEST_MENTIONS = 5
+_LEAST_RATIO = 3
+_FALSE_ALARM_RATE = 0.001  # for a period, over all its phrases
+
+CANDIDATES = pa.schema({"key": pa.uint64(), "count": pa.int64(), "expected": pa.float64(), "evidence": pa.float64()})
+
+
+@dataclass(frozen=True)
+class PhraseCounts:
+    """How many of one period's documents hold each phrase."""
+
+    keys: Hashes  # ascending
+    counts: NDArray[np.uint32]
+
+    @classmethod
+    def of_period(cls, entries: pa.Table) -> PhraseCounts:
+        keys, counts = np.asarray(entries["key"]), np.asarray(entries["count"])
+        if (keys[1:] == keys[:-1]).any():  # files that were compacted into one can share keys
+            keys, starts = np.unique(keys, return_index=True)
+            counts = np.add.reduceat(counts, starts, dtype=np.uint32)
+        return cls(keys, counts)
+
+    @cached_property
+    def total(self) -> int:
+        return int(self.counts.sum(dtype=np.int64))
+
+    def of(self, keys: Hashes) -> NDArray[np.int64]:
+        """The counts here of phrases that are given by their keys in any period."""
+        own_keys = self.keys[0] & ~PHRASE_MASK | keys & PHRASE_MASK
+        places = self.keys.searchsorted(own_keys).clip(max=len(self.keys) - 1)
+        return np.where(self.keys[places] == own_keys, self.counts[places], 0).astype(np.int64)
+
+
+def candidates(period: PhraseCounts, earlier_periods: Iterable[PhraseCounts]) -> pa.Table:
+    """The phrases whose share of the period most clearly exceeds their share of the earlier ones."""
+    baseline = [each for each in earlier_periods if each.total]
+    if not baseline or not period.total:
+        return CANDIDATES.empty_table()
+    is_frequent = period.counts >= _FEWEST_MENTIONS
+    keys, counts, total = period.keys[is_frequent], period.counts[is_frequent].astype(np.int64), period.total
+    earlier = np.column_stack([each.of(keys) for each in baseline])
+    totals = np.array([each.total for each in baseline])
+
+    usual = earlier.sum(axis=1) / totals.sum()
+    # What was as common twice before is a season or a fixture. Once before, it may be a story that goes on.
+    recurring = np.sort(earlier / totals, axis=1)[:, -2] if len(baseline) > 1 else usual
+    to_beat = np.maximum(usual, recurring)
+    evidence = _log_likelihood_ratio(counts, total, to_beat * totals.sum(), totals.sum())
+
+    is_significant = evidence > chdtri(1, _FALSE_ALARM_RATE / len(period.keys))
+    rising = np.flatnonzero(is_significant & (counts >= _LEAST_RATIO * usual * total) & (counts > to_beat * total))
+    best = rising[np.argsort(-evidence[rising], kind="stable")[:MOST_CANDIDATES]]
+    return pa.table([keys[best], counts[best], usual[best] * total, evidence[best]], schema=CANDIDATES)
+
+
+def _log_likelihood_ratio(
+    now: NDArray[np.int64], total_now: int, before: NDArray[np.float64], total_before: int
+) -> NDArray[np.float64]:
+    """Dunning's G² for two Poisson rates. If they are equal it follows chi-squared with one degree of freedom."""
+    pooled = (now + before) / (total_now + total_before)
+    ratio = xlogy(now, now / (pooled * total_now)) + xlogy(before, before / (pooled * total_before))
+    return np.asarray(2 * ratio)
