@@ -6,6 +6,8 @@ from pydantic import Field, field_validator
 
 from mining.settings.base import Group, Scope, Strings
 
+_OWN_COLUMNS = ("source", "row", "date", "text", "is_duplicate", "date_if_day_first")
+
 
 class ReadingSettings(Group):
     """Reading the input"""
@@ -29,6 +31,14 @@ class ReadingSettings(Group):
     max_rejected: Annotated[float, Scope.ADJUSTABLE] = Field(
         0.05, ge=0, le=1, description="the share of rows that may be rejected before the run fails"
     )
+
+    @field_validator("keep")
+    @classmethod
+    def _are_free_names(cls, keep: tuple[str, ...]) -> tuple[str, ...]:
+        for name in keep:
+            if name.lower() in _OWN_COLUMNS:
+                raise ValueError(f'`documents` has its own "{name}" column; keep yours as {name}_ with --keep {name}_')
+        return tuple(dict.fromkeys(keep))
 
     @field_validator("encoding")
     @classmethod

@@ -18,7 +18,7 @@ from mining.sources.streams import whole_lines
 from mining.text.compiled import compiled
 
 _FIRST_BYTES = 2**17  # read line by line, to learn the names
-_QUOTE, _BACKSLASH, _NEWLINE, _OPEN_OBJECT, _CLOSE_OBJECT, _OPEN_LIST, _CLOSE_LIST = b'"\\\n{}[]'
+_QUOTE, _BACKSLASH, _RETURN, _NEWLINE, _OPEN_OBJECT, _CLOSE_OBJECT, _OPEN_LIST, _CLOSE_LIST = b'"\\\r\n{}[]'
 
 
 def read_json_lines(blocks: Iterator[bytes], settings: ReadingSettings, place: str) -> Iterator[Records]:
@@ -37,7 +37,7 @@ def read_json_lines(blocks: Iterator[bytes], settings: ReadingSettings, place: s
 
 def _parse_each(lines: bytes) -> Iterator[Any]:
     for line in lines.splitlines():
-        if len(line) > limits.JSON_DEPTH and _measure(np.frombuffer(line, np.uint8))[1] > limits.JSON_DEPTH:
+        if _is_too_deep(line, len(line)):
             yield Malformed(f"nested more than {limits.JSON_DEPTH} deep", line.decode())
             continue
         try:
@@ -48,10 +48,14 @@ def _parse_each(lines: bytes) -> Iterator[Any]:
 
 def _parse_block(lines: bytes, columns: Columns, done: int, settings: ReadingSettings) -> Records | None:
     """The records, if each line is one object whose wanted values have the types that the first has."""
-    count, depth = _measure(np.frombuffer(lines, np.uint8))
+    data = np.frombuffer(lines, np.uint8)
+    ends = np.flatnonzero(data == _NEWLINE)
+    count = len(ends)
+    if not count or not (data[ends[:-1] + 1] == _OPEN_OBJECT).all() or not _all_close_objects(data, ends):
+        return None
     names = {at: columns.names[at] for at in columns.wanted}
     first = next(_parse_each(lines[: lines.find(b"\n") + 1]), None)
-    if depth > limits.JSON_DEPTH or count < 0 or not isinstance(first, dict):
+    if _is_too_deep(lines, int(np.diff(ends, prepend=0).max())) or not isinstance(first, dict):
         return None
     schema = _schema([name.split(".") for name in names.values()], first)
     others = "infer" if columns.date is None else "ignore"
@@ -91,25 +95,28 @@ def _schema(paths: list[list[str]], example: Any) -> pa.Schema:
     return pa.schema(fields)
 
 
+def _all_close_objects(data: NDArray[np.uint8], ends: NDArray[np.intp]) -> bool:
+    return bool((data[ends - 1 - (data[ends - 1] == _RETURN)] == _CLOSE_OBJECT).all())
+
+
+def _is_too_deep(lines: bytes, longest: int) -> bool:
+    could_be = longest > 2 * limits.JSON_DEPTH
+    return could_be and _deepest(np.frombuffer(lines, np.uint8)) > limits.JSON_DEPTH
+
+
 @compiled
-def _measure(data: NDArray[np.uint8]) -> tuple[int, int]:
-    """The number of lines, or -1 unless each holds one object; and the deepest nesting."""
-    lines = depth = deepest = at = 0
-    regular, closed = True, 0
-    while at < len(data):
-        byte = data[at]
-        if byte == _QUOTE:
-            at += 1
-            while at < len(data) and data[at] != _QUOTE:
-                at += 2 if data[at] == _BACKSLASH else 1
-        elif byte in (_OPEN_OBJECT, _OPEN_LIST):
-            depth += 1
+def _deepest(data: NDArray[np.uint8]) -> int:
+    depth = deepest = 0
+    in_string = escaped = False
+    for byte in data:
+        if byte == _NEWLINE:
+            depth, in_string, escaped = 0, False, False
+        elif in_string:
+            in_string = escaped or byte != _QUOTE
+            escaped = not escaped and byte == _BACKSLASH
+        elif byte == _QUOTE:
+            in_string = True
+        else:
+            depth += (byte == _OPEN_OBJECT) + (byte == _OPEN_LIST) - (byte == _CLOSE_OBJECT) - (byte == _CLOSE_LIST)
             deepest = max(deepest, depth)
-        elif byte in (_CLOSE_OBJECT, _CLOSE_LIST):
-            depth -= 1
-            closed += depth == 0
-        elif byte == _NEWLINE:
-            lines += 1
-            regular &= closed == lines and depth == 0
-        at += 1
-    return lines if regular else -1, deepest
+    return deepest

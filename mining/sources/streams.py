@@ -173,7 +173,8 @@ def _detect(head: bytes) -> str:
     import charset_normalizer
 
     if is_wide:
-        candidates, untidiest = ["utf_16", "utf_16_le", "utf_16_be"], math.inf
+        unmarked = "utf_16_be" if head[::2].count(0) > head[1::2].count(0) else "utf_16_le"
+        candidates, untidiest = ["utf_16", unmarked], math.inf
     else:  # nearly any bytes decode as this, so untidy text means another encoding; soft hyphens are no sign of one
         candidates, untidiest, head = ["cp1252"], 0.2, head.replace(b"\xad", b"")
     match = charset_normalizer.from_bytes(

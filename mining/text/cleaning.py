@@ -52,12 +52,13 @@ def clean_one(text: str) -> str:
 
 
 def is_empty_once_cleaned(texts: pa.StringArray) -> NDArray[np.bool_]:
-    """Which texts are null or clean to nothing. Most are cleared by their first byte."""
+    """Which texts are null or clean to nothing. Most are cleared by their first byte, or their first letter."""
     empty: NDArray[np.bool_] = pc.binary_length(texts).fill_null(0).to_numpy() == 0
     data, offsets = bytes_and_offsets(texts)
     filled = np.flatnonzero(~empty)
     first = data[offsets[filled]]
     doubtful = filled[(first <= _SPACE) | (first > _TILDE) | (first == _AMPERSAND)]
+    doubtful = doubtful[~np.asarray(pc.match_substring_regex(texts.take(doubtful), r"^[^&\pL\pN]*[\pL\pN]"))]
     empty[doubtful] = [not clean_one(text) for text in texts.take(doubtful).to_pylist()]
     return empty
 
