@@ -27,17 +27,7 @@ def _count_range_or_auto(value: object) -> int | str | None:
     return f"{low}..{high}" if bounds[2] else low
 
 
-def _names_by_id(value: object) -> object:
-    """A job file gives a table; flags give ID=NAME."""
-    entries = [value] if isinstance(value, str) else value
-    if not isinstance(entries, list | tuple):
-        return entries
-    return {number.strip(): name.strip() for number, _, name in (str(entry).partition("=") for entry in entries)}
-
-
-ClusterNames = Annotated[
-    dict[Annotated[int, Field(ge=0)], Annotated[str, Field(min_length=1)]], BeforeValidator(_names_by_id)
-]
+ClusterNames = dict[Annotated[int, Field(ge=0)], Annotated[str, Field(min_length=1)]]
 
 
 class ClusterSettings(Group):
@@ -50,7 +40,7 @@ class ClusterSettings(Group):
         None, ge=1, le=100, description="k-means starts, of which the best is kept; default: 3, or 1 for a large corpus"
     )
     cluster_names: Annotated[ClusterNames, Scope.ADJUSTABLE] = Field(
-        default_factory=dict, description="your own label for a cluster, as ID=NAME; repeatable"
+        default_factory=dict, description="your own labels, by cluster id"
     )
     projection: Annotated[Literal["pca", "tsne"], Scope.ADJUSTABLE] = Field(
         "pca", description="how the map of clusters is laid out"
