@@ -3,10 +3,11 @@
 A field is at once a keyword of `mining.run`, a key of a job file and a flag; its description is the flag's help.
 """
 
+import re
 from enum import Enum
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 
 
 class Scope(Enum):
@@ -36,3 +37,22 @@ Strings = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_split_at_commas)]
 """Like `Strings`, and "a,b" is two of them."""
+
+
+def _parse_span(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return value
+    ends = re.fullmatch(r"(\d+)(?:\.\.(\d+))?", str(value).strip())
+    if not ends:
+        raise ValueError("give a number, or a range such as 1..3")
+    return int(ends[1]), int(ends[2] or ends[1])
+
+
+def _ascending(span: tuple[int, int]) -> tuple[int, int]:
+    if not 1 <= span[0] <= span[1]:
+        raise ValueError("a range starts at 1 or more, with its smaller end first")
+    return span
+
+
+Span = Annotated[tuple[int, int], BeforeValidator(_parse_span), AfterValidator(_ascending)]
+"""Whole numbers from the first to the last: 3, or "1..3"."""

@@ -31,6 +31,14 @@ class Tokens:
         is_filled = pc.binary_length(tokens.vocabulary).to_numpy() > 0
         return tokens if is_filled.all() else tokens.where(is_filled[tokens.ids])
 
+    @classmethod
+    def from_documents(
+        cls, vocabulary: pa.StringArray, ids: NDArray[Any], documents: NDArray[Any], size: int
+    ) -> Tokens:
+        """From each token's id and the document that it is in, in order of document."""
+        offsets = np.concatenate([[0], np.cumsum(np.bincount(documents, minlength=size))])
+        return cls(vocabulary, ids.astype(np.int32), offsets.astype(np.int32))
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
@@ -42,6 +50,12 @@ class Tokens:
     def documents(self) -> NDArray[np.int32]:
         """The document that each token is in."""
         return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
+
+    def leading(self, counts: NDArray[Any]) -> NDArray[np.int64]:
+        """The positions in `ids` of the first `counts[i]` tokens of each document i."""
+        shifts = np.repeat(self.offsets[:-1] - (np.cumsum(counts) - counts), counts)
+        positions: NDArray[np.int64] = shifts + np.arange(len(shifts))
+        return positions
 
     def sum_by_document(self, value_of_token: NDArray[Any]) -> NDArray[np.float64]:
         """Add up, left to right, a value given for each entry of the vocabulary."""
@@ -60,7 +74,9 @@ Runs = tuple[NDArray[np.int32], NDArray[np.int32]]
 
 
 @compiled
-def _sum_by_document(values: NDArray[np.float64], ids: NDArray[np.int32], offsets: NDArray[np.int32]) -> NDArray[np.float64]:
+def _sum_by_document(
+    values: NDArray[np.float64], ids: NDArray[np.int32], offsets: NDArray[np.int32]
+) -> NDArray[np.float64]:
     sums = np.zeros(len(offsets) - 1)
     for document in range(len(sums)):
         for position in range(offsets[document], offsets[document + 1]):

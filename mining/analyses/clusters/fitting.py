@@ -13,7 +13,7 @@ from mining.analyses.clusters.lineage import LINEAGE, Succession, count_shared
 from mining.analyses.clusters.model import Model
 from mining.analyses.clusters.passes import Clustering, refine
 from mining.analyses.clusters.sample import SampleFitter
-from mining.analyses.terms import _default_min_df
+from mining.analyses.terms import default_min_df
 from mining.engine.corpus import Corpus
 from mining.engine.partition import Partition
 from mining.store.commits import Snapshot
@@ -36,7 +36,7 @@ def fit_clusters(corpus: Corpus) -> Tables:
     if old:
         ids, tables["lineage"] = _succeed(corpus, old, fit, stored.get("lineage", LINEAGE.empty_table()))
     next_id = max(old.next_id if old else 0, int(ids.max(initial=-1)) + 1)
-    baseline = Baseline.of(corpus, fit.centres, sample, settings.min_df or _default_min_df(corpus.census.counted))
+    baseline = Baseline.of(corpus, fit.centres, sample, settings.min_df or default_min_df(corpus.census.counted))
     return tables | Model(fit.centres, ids, fit.counted, next_id, baseline).to_tables()
 
 

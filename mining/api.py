@@ -1,0 +1,61 @@
+"""The Python interface. Settings are keywords, named as the flags are: `text_column` for `--text-column`."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from mining.errors import InputError
+from mining.results import Results
+from mining.settings import read_job_file
+from mining.store.commits import latest
+from mining.store.folder import Folder
+
+Place = str | os.PathLike[str]
+
+
+def run(inputs: Any = None, out: Place | None = None, *, job: Place | None = None, **settings: Any) -> Results:
+    """Fit models to the inputs, mine them and publish to `out`.
+
+    An input is a file, folder, glob, URL, or a pandas or Dask dataframe; give one or a list. Keywords override the
+    job file. An active `distributed.Client` does the work.
+    """
+    from mining.pipeline import carry_out
+    from mining.pipeline.plan import plan_run
+
+    return Results(*carry_out(plan_run(*_request(inputs, out, job, settings))))
+
+
+def update(
+    inputs: Any = None, out: Place | None = None, *, job: Place | None = None, refit: bool = False, **settings: Any
+) -> Results:
+    """Add what is new in the inputs to `out`, with its stored settings and models; `refit` fits those again."""
+    from mining.pipeline import carry_out
+    from mining.pipeline.plan import plan_update
+
+    return Results(*carry_out(plan_update(*_request(inputs, out, job, settings), refit=refit)))
+
+
+def open(out: Place) -> Results:
+    """The newest results in `out`."""
+    folder = Folder.at(out)
+    snapshot = latest(folder)
+    if snapshot is None:
+        raise InputError(f"{folder}: no results there. Make some with `headlines run INPUT --out {folder}`.")
+    return Results(snapshot)
+
+
+def _request(
+    inputs: Any, out: Place | None, job: Place | None, settings: dict[str, Any]
+) -> tuple[list[Any], Folder, dict[str, Any]]:
+    given = read_job_file(job) if job else {}
+    job_inputs, job_out = given.pop("inputs", []), given.pop("out", None)
+    if not (out := out or job_out):
+        raise InputError("Nowhere to publish. Give --out, or set `out` in the job file.")
+    if not isinstance(out, str | os.PathLike):
+        raise InputError(f"out = {out!r}: it should be a path or URL.")
+    return _listed(inputs) or _listed(job_inputs), Folder.at(out), given | settings
+
+
+def _listed(inputs: Any) -> list[Any]:
+    return list(inputs) if isinstance(inputs, list | tuple) else [] if inputs is None else [inputs]

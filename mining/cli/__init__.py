@@ -1,0 +1,109 @@
+"""The `headlines` command. Each subcommand is a module with a docstring, `EXAMPLE`, `configure` and `execute`.
+
+Those modules import nothing heavy until they execute, so that help and mistakes in arguments come at once.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any, NoReturn
+
+from mining.errors import InputError, MiningError
+
+COMMANDS = {
+    "demo": "run the whole job on a built-in, made-up corpus",
+    "run": "fit models to headlines and mine them",
+    "update": "add what is new, with the models already in OUT",
+    "submit": "hand a job to Slurm or Kubernetes",
+    "show": "print a summary, or one table",
+    "search": "rank headlines against a query",
+    "similar": "find the headlines nearest to a text",
+    "compare": "compare the clusters of several variants of the settings",
+    "parse": "show one text's tokens, tags, entities and dependencies",
+    "report": "write the report again from the tables",
+    "export": "write a table as Parquet, CSV, JSON Lines or xlsx",
+    "prune": "delete what only older runs need",
+}
+
+_INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See `{self.prog} --help`.")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    argv = list(sys.argv[1:] if argv is None else argv)
+    try:
+        arguments = build_parser(argv[0] if argv else None).parse_args(argv or ["--help"])
+        from mining.cli.terminal import reporting_progress
+
+        with reporting_progress():
+            answer = import_module(f"{__name__}.{arguments.command}").execute(arguments)
+        if arguments.json:
+            print(json.dumps(answer.data, default=str))
+        else:
+            answer.print()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        print("headlines: interrupted. Run the command again to finish the job.", file=sys.stderr)
+        return _INTERRUPTED
+    except Exception as error:
+        return _fail(error, as_json="--json" in argv)
+    return 0
+
+
+def launch() -> NoReturn:
+    """The entry point of a process that runs one command and ends."""
+    # Schedulers end a job with SIGTERM; clusters and scratch must then go as they do on Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(main())
+
+
+def build_parser(chosen: str | None) -> argparse.ArgumentParser:
+    parser = _Parser(prog="headlines", description="Mine news headlines.", epilog="example: headlines demo")
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(
+            name, help=summary, allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter
+        )
+        if name == chosen:
+            module = import_module(f"{__name__}.{name}")
+            command.description, command.epilog = module.__doc__, f"example: {module.EXAMPLE}"
+            command.add_argument("--json", action="store_true", help="put one JSON object on standard output")
+            module.configure(command)
+    return parser
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print(f"headline-mining {version('headline-mining')}")
+        parser.exit()
+
+
+def _fail(error: Exception, *, as_json: bool) -> int:
+    from mining.store.filesystems import redact
+
+    if isinstance(error, MiningError):
+        message, status = redact(str(error)), error.exit_status
+    else:
+        import traceback
+
+        print(redact("".join(traceback.format_exception(error))), file=sys.stderr)
+        message, status = redact(f"{type(error).__name__}: {error}"), 1
+    print(f"headlines: {message}", file=sys.stderr)
+    if as_json:
+        print(json.dumps({"error": message, "exit_status": status}))
+    return status

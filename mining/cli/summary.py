@@ -1,0 +1,56 @@
+"""The summary that closes a run, and that `headlines show` prints."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from mining.cli.terminal import Answer, table_of
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from mining.results import Results
+    from mining.store.manifest import Counts
+
+_CLUSTERS_SHOWN = 25
+
+
+def summarise(results: Results) -> Answer:
+    snapshot = results.snapshot
+    manifest, out = snapshot.manifest, snapshot.out
+    report = f"{out}/report.html" if manifest.report else None
+    shown: list[RenderableType] = []
+    if manifest.command != "run":
+        shown.append(f"Added: {_counted(manifest.added)}")
+    shown.append(f"{'' if manifest.command == 'run' else 'In all: '}{_counted(manifest.counts)}")
+    if manifest.first_date:
+        shown.append(f"Dates: {manifest.first_date} to {manifest.last_date}")
+    clusters = []
+    if "clusters" in manifest.tables:
+        clusters = snapshot.table("clusters", ["cluster", "label", "size", "share"]).to_pylist()
+        shown += ["", table_of(clusters[:_CLUSTERS_SHOWN])]
+        if len(clusters) > _CLUSTERS_SHOWN:
+            shown.append(f"and {len(clusters) - _CLUSTERS_SHOWN} more: headlines show {out} clusters")
+    if results.notices:
+        shown += ["", *results.notices]
+    shown += ["", f"Tables: {', '.join(results.tables)}", f"Results: {out} (commit {manifest.commit})"]
+    if report:
+        shown.append(f"Report: {report}")
+    fields = manifest.model_dump(include={"commit", "run_id", "counts", "added", "first_date", "last_date", "timings"})
+    data = {"out": str(out), "published": results.published, **fields, **manifest.findings}
+    return Answer(
+        data | {"clusters": clusters, "notices": results.notices, "tables": results.tables, "report": report}, shown
+    )
+
+
+def _counted(counts: Counts) -> str:
+    details = {
+        "repeated": counts.duplicates,
+        "undated": counts.undated,
+        "with unreadable dates": counts.unreadable_dates,
+    }
+    among = ", ".join(f"{count:,} {name}" for name, count in details.items() if count)
+    return (
+        f"{counts.rows_read:,} rows read: {counts.documents:,} documents{f' ({among})' if among else ''}, "
+        f"{counts.rejected:,} rejected, {counts.blank:,} blank"
+    )

@@ -1,0 +1,114 @@
+"""What commands show: progress on standard error, and an answer on standard output."""
+
+from __future__ import annotations
+
+import logging
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from mining.store.filesystems import redact
+
+_LONGEST_CELL = 300
+_WIDTH_OFF_A_TERMINAL = 10_000  # a pipe or a log gets whole lines
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A command's result, as JSON for `--json` and as lines and tables for people."""
+
+    data: Mapping[str, Any]
+    shown: Sequence[RenderableType]
+
+    def print(self) -> None:
+        console = Console(markup=False, highlight=False, emoji=False)
+        if not console.is_terminal:
+            console.width = _WIDTH_OFF_A_TERMINAL
+        for item in self.shown:
+            if isinstance(item, str):
+                console.print(printable(item), soft_wrap=True)
+            else:
+                console.print(item)
+
+
+def table_of(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] | None = None) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    columns = columns or (list(rows[0]) if rows else [])
+    for name in columns:
+        is_number = any(isinstance(row[name], int | float) for row in rows)
+        table.add_column(Text(printable(name)), justify="right" if is_number else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(_cell(name, row[name])) for name in columns))
+    return table
+
+
+def printable(text: str) -> str:
+    """Control characters in a headline must not drive the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+
+
+def _cell(column: str, value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.1%}" if column.endswith("share") else f"{value:,.3f}"
+    if isinstance(value, int) and column in ("count", "size"):
+        return f"{value:,}"
+    if isinstance(value, list):
+        value = (" | " if column == "examples" else ", ").join(_cell(column, item) for item in value)
+    text = "" if value is None else printable(str(value)).replace("\n", " ")
+    return text if len(text) <= _LONGEST_CELL else text[: _LONGEST_CELL - 1] + "…"
+
+
+@contextmanager
+def reporting_progress() -> Iterator[None]:
+    """Bars on a terminal, and log lines elsewhere."""
+    logger = logging.getLogger("mining")
+    handler = _Bars() if sys.stderr.isatty() else _Lines()
+    logger.addHandler(handler)
+    logger.setLevel(logging.DEBUG if sys.stderr.isatty() else logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        handler.close()
+
+
+class _Lines(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        time = logging.Formatter().formatTime(record, "%Y-%m-%d %H:%M:%S")
+        print(time, printable(redact(record.getMessage())), file=sys.stderr)
+
+
+class _Bars(logging.Handler):
+    """One bar, for the pass under way, below a line for each finished stage."""
+
+    def __init__(self) -> None:
+        from rich import progress
+
+        super().__init__()
+        columns = progress.TextColumn("{task.description}"), progress.BarColumn(), progress.MofNCompleteColumn()
+        console = Console(stderr=True, markup=False, highlight=False)
+        self.bars = progress.Progress(*columns, progress.TimeRemainingColumn(), console=console, transient=True)
+        self.bar = self.bars.add_task("", visible=False)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if progress := getattr(record, "progress", None):
+            if progress.done == 0:
+                self.bars.start()
+                self.bars.reset(self.bar, total=progress.total, description=progress.label, visible=True)
+            self.bars.update(self.bar, completed=progress.done)
+        elif record.levelno >= logging.INFO:
+            style = "yellow" if record.levelno > logging.INFO else "dim"
+            self.bars.console.print(printable(redact(record.getMessage())), style=style)
+
+    def close(self) -> None:
+        if self.bars.live.is_started:
+            self.bars.stop()
+        super().close()

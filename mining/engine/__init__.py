@@ -1,0 +1,1 @@
+"""The Dask side: connecting, partitioning, and mapping and merging over partitions."""

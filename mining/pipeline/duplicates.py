@@ -1,0 +1,121 @@
+"""Deciding, from hashes alone, which rows repeat an earlier text and which are stored already.
+
+The ledger has an entry for every stored row: the 128-bit hash of its text (`key`, `check`), and an `origin` that
+hashes its source, date and kept columns.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from mining.engine.exchange import Exchange, KeyRange
+from mining.engine.workspace import Workspace
+from mining.store.ledger import Ledger, Parts
+from mining.text.cleaning import clean
+from mining.text.hashing import Hashes, chain_each, hash_64, hash_128
+
+LEDGER = "ledgers/rows"
+
+# A row's rank packs its day above its place in the input, so that the least rank is the first of equal texts.
+_PLACE_BITS = 41
+_DAYS_BEFORE_1970 = 2**20
+_UNDATED = 2**22 - 1
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """For each of the run's sources."""
+
+    identities: Hashes  # the same for a source in every run, and for a copy of it
+    is_revisited: NDArray[np.bool_]
+    is_waiting: NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What one range of hashes adds."""
+
+    by_block: NDArray[np.int64]
+    by_source: NDArray[np.int64]
+    undated_by_source: NDArray[np.int64]
+    duplicates: int
+    ledger: Parts
+
+
+def send_hashes(rows: pa.Table, block: int, first_place: int, exchange: Exchange, kept: tuple[str, ...]) -> Hashes:
+    """Send a block's rows to be judged, and return a hash of the whole content of each."""
+    keys, checks = hash_128(clean(rows["text"].combine_chunks()))
+    days = (
+        np.asarray(rows["date"].cast(pa.int32()).fill_null(_UNDATED - _DAYS_BEFORE_1970), np.int64) + _DAYS_BEFORE_1970
+    )
+    details = days.astype(np.uint64)
+    for name in kept:
+        details = chain_each(details, hash_64(rows[name].combine_chunks()))
+    ranks = days << _PLACE_BITS | np.arange(first_place, first_place + len(rows))
+    entries = pa.table({"key": keys, "check": checks, "details": details, "rank": ranks, "source": rows["source"]})
+    exchange.send("hashes", block, entries.take(np.argsort(keys)))
+    return chain_each(keys, details)
+
+
+def judge(keys: KeyRange, workspace: Workspace, stored: Ledger, provenance: Provenance, starts: list[int]) -> Verdict:
+    """Leave the range's verdict on each row where `read_verdicts` finds it. `starts` has each block's first place."""
+    new = pa.concat_tables(keys.receive("hashes"))
+    if provenance.is_waiting.any():
+        new = new.filter(~provenance.is_waiting[np.asarray(new["source"])])
+    origins = chain_each(provenance.identities[np.asarray(new["source"])], np.array(new["details"]))
+    new = new.append_column("origin", pa.array(origins)).take(np.argsort(np.asarray(new["key"]), kind="stable"))
+    old = stored.lookup(np.asarray(new["key"]))
+    if old and provenance.is_revisited.any():
+        new = new.filter(~_is_stored(new, pa.concat_tables(old), provenance.is_revisited))
+
+    ranks, sources = np.asarray(new["rank"]), np.asarray(new["source"])
+    is_duplicate = ~_is_first(new, old)
+    verdicts = np.sort((ranks & (1 << _PLACE_BITS) - 1) << 1 | is_duplicate)
+    cuts = verdicts.searchsorted(np.array(starts[1:], np.int64) << 1)
+    workspace.scratch.put(f"verdicts/{keys.index}", pa.table({"verdict": verdicts}), cuts.tolist())
+    return Verdict(
+        by_block=np.diff([0, *cuts, len(verdicts)]),
+        by_source=np.bincount(sources, minlength=len(provenance.identities)),
+        undated_by_source=np.bincount(sources[ranks >> _PLACE_BITS == _UNDATED], minlength=len(provenance.identities)),
+        duplicates=int(is_duplicate.sum()),
+        ledger=workspace.write_part(LEDGER, keys.index, new.select(["key", "check", "origin"])) if len(new) else {},
+    )
+
+
+def read_verdicts(exchange: Exchange, block: int, first_place: int, size: int) -> dict[str, NDArray[np.bool_]]:
+    """For each of a block's rows, whether it `is_added` to OUT and whether it `is_duplicate`."""
+    parts = [exchange.scratch.get(f"verdicts/{keys.index}", [block]) for keys in exchange.ranges()]
+    places, repeats = np.divmod(np.asarray(pa.concat_tables(parts)["verdict"]), 2)
+    is_added, is_duplicate = np.zeros(size, np.bool_), np.zeros(size, np.bool_)
+    is_added[places - first_place], is_duplicate[places - first_place] = True, repeats
+    return {"is_added": is_added, "is_duplicate": is_duplicate}
+
+
+def _is_first(new: pa.Table, old: list[pa.Table]) -> NDArray[np.bool_]:
+    """A stored row outranks every new one."""
+    stored = [table.select(["key", "check"]).append_column("rank", pa.array(np.full(len(table), -1))) for table in old]
+    entries = pa.concat_tables([new.select(["key", "check", "rank"]), *stored])
+    keys, checks, ranks = (np.asarray(entries[name]) for name in ("key", "check", "rank"))
+    order = np.argsort(keys, kind="stable")
+    if ((keys[order][1:] == keys[order][:-1]) & (checks[order][1:] != checks[order][:-1])).any():
+        order = np.lexsort((checks, keys))
+    keys, checks, ranks = keys[order], checks[order], ranks[order]
+    opens_text = np.concatenate([[True], (keys[1:] != keys[:-1]) | (checks[1:] != checks[:-1])])[: len(keys)]
+    is_first = np.zeros(len(keys), np.bool_)
+    is_first[order] = ranks == np.minimum.reduceat(ranks, np.flatnonzero(opens_text))[np.cumsum(opens_text) - 1]
+    return is_first[: len(new)]
+
+
+def _is_stored(new: pa.Table, old: pa.Table, is_revisited: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """If a row is stored n times from a source, its first n occurrences in that source are the stored ones."""
+    alike = ["key", "check", "origin"]
+    rows = new.select([*alike, "rank", "source"]).to_pandas()
+    rows = rows[is_revisited[rows["source"]]].sort_values("rank")
+    times_stored = rows.join(old.to_pandas().value_counts(alike), on=alike)["count"]
+    is_stored = np.zeros(len(new), np.bool_)
+    is_stored[rows.index] = rows.groupby([*alike, "source"]).cumcount() < times_stored
+    return is_stored

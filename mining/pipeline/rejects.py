@@ -1,0 +1,60 @@
+"""The rows that could not be used."""
+
+from __future__ import annotations
+
+import numpy as np
+import pyarrow as pa
+
+from mining.engine.tasks import Engine
+from mining.engine.workspace import Workspace
+from mining.errors import InputError
+from mining.pipeline.plan import Plan
+from mining.pipeline.staging import Block, Staged
+from mining.sources import REJECTS
+from mining.store.commits import Snapshot
+from mining.store.ledger import Parts
+
+SCHEMA = REJECTS.insert(0, pa.field("source", pa.string()))
+
+_EXAMPLES = 3
+
+
+def refuse_too_many(staged: Staged, plan: Plan, workspace: Workspace) -> None:
+    rejected = sum(reading.rejected for reading in staged.readings)
+    records = rejected + sum(reading.rows for reading in staged.readings)
+    if rejected <= plan.settings.max_rejected * records:
+        return
+    worst = max(range(len(plan.sources)), key=lambda number: staged.readings[number].rejected)
+    block = workspace.scratch.get(next(block for block in staged.rejects if worst in block.sources).name)
+    examples = block.filter(np.asarray(block["source"]) == worst).slice(0, _EXAMPLES).to_pylist()
+    lines = [f"  row {example['row']}: {example['reason']}: {example['raw'][:100]!r}" for example in examples]
+    raise InputError(
+        f"{rejected:,} of {records:,} rows ({rejected / records:.1%}) cannot be used, and at most "
+        f"{plan.settings.max_rejected * 100:g}% may be. In {plan.sources[worst].name}:\n" + "\n".join(lines) + "\n"
+        "Mend the input, or raise --max-rejected."
+    )
+
+
+def store(staged: Staged, originals: list[str], plan: Plan, engine: Engine, workspace: Workspace) -> Parts:
+    """Write the rejects that OUT does not have yet. `originals` has the name that each source is known by there."""
+    names = [
+        None if reading.changed else source.name for source, reading in zip(plan.sources, staged.readings, strict=True)
+    ]
+    context = (workspace, pa.array(names, pa.string()), pa.array(originals, pa.string()), plan.base)
+    written = engine.map(_store_block, list(enumerate(staged.rejects)), *context, label="store rejects")
+    parts = {path: rows for part in written for path, rows in part.items()}
+    return parts if parts or plan.base else workspace.write_part("rejects", 0, SCHEMA.empty_table())
+
+
+def _store_block(
+    numbered: tuple[int, Block], workspace: Workspace, names: pa.Array, originals: pa.Array, base: Snapshot | None
+) -> Parts:
+    index, block = numbered
+    rejects = workspace.scratch.get(block.name)
+    known_as = originals.take(rejects["source"])
+    if base and {known.source for known in base.manifest.inputs} & set(known_as.unique().to_pylist()):
+        stored = {tuple(reject.values()) for reject in base.table("rejects").to_pylist()}
+        records = rejects.set_column(0, "source", known_as).to_pylist()
+        rejects = rejects.filter([tuple(reject.values()) not in stored for reject in records])
+    rejects = rejects.set_column(0, "source", names.take(rejects["source"])).drop_null()
+    return workspace.write_part("rejects", index, rejects) if len(rejects) else {}

@@ -1,0 +1,47 @@
+"""Published results, for reading."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from mining.store.commits import Snapshot
+
+if TYPE_CHECKING:
+    import dask.dataframe as dd
+    import pandas as pd
+
+
+class Results:
+    """One published state. Later runs do not change what it shows."""
+
+    def __init__(self, snapshot: Snapshot, published: bool = False, notices: Sequence[str] | None = None) -> None:
+        self.snapshot = snapshot
+        self.published = published
+        """Whether the call that returned this published it."""
+        self.notices = list(snapshot.manifest.notices if notices is None else notices)
+
+    @property
+    def manifest(self) -> dict[str, Any]:
+        return self.snapshot.manifest.model_dump(mode="json")
+
+    @property
+    def tables(self) -> list[str]:
+        return sorted(self.snapshot.manifest.tables)
+
+    def table(self, name: str, columns: list[str] | None = None) -> pd.DataFrame:
+        """A whole table in memory."""
+        return self.snapshot.table(name, columns).to_pandas()
+
+    @property
+    def documents(self) -> dd.DataFrame:
+        """Every row with its annotations, read lazily."""
+        from mining.engine.corpus import frame_of
+
+        out, files = self.snapshot.out, self.snapshot.files("documents")
+        return frame_of([partial(out.read_table, path) for path in files], self.snapshot.schema("documents"))
+
+    def __repr__(self) -> str:
+        manifest = self.snapshot.manifest
+        return f"<Results of {manifest.counts.documents:,} documents in {self.snapshot.out}, commit {manifest.commit}>"

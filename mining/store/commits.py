@@ -1,0 +1,101 @@
+"""Publishing: a state exists once its numbered manifest does."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pydantic import ValidationError
+
+from mining.errors import ConflictError, InputError
+from mining.store.folder import Folder
+from mining.store.ledger import Parts
+from mining.store.manifest import FORMAT_VERSION, Files, Manifest
+
+Tables = dict[str, pa.Table]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The files that one manifest names."""
+
+    out: Folder
+    manifest: Manifest
+
+    def files(self, table: str) -> list[str]:
+        if table not in self.manifest.tables:
+            raise InputError(f'{self.out}: no table "{table}". It has {", ".join(sorted(self.manifest.tables))}.')
+        return self.manifest.tables[table]
+
+    def table(self, name: str, columns: list[str] | None = None) -> pa.Table:
+        return pa.concat_tables(self.out.read_table(path, columns) for path in self.files(name))
+
+    def schema(self, table: str) -> pa.Schema:
+        with self.out.open(self.files(table)[0]) as file:
+            return pq.ParquetFile(file).schema_arrow
+
+    def parts(self, table: str) -> Parts:
+        """The files of a table that grows with the corpus; none if there is no such table."""
+        return {path: self.manifest.file_rows[path] for path in self.manifest.tables.get(table, [])}
+
+    def ledger(self, name: str) -> Parts:
+        return {path: self.manifest.file_rows[path] for path in self.manifest.ledgers.get(name, [])}
+
+    def model(self, analysis: str) -> Tables:
+        return read_tables(self.out, self.manifest.models.get(analysis, {}))
+
+    def tally(self, analysis: str) -> Tables:
+        return read_tables(self.out, self.manifest.tallies.get(analysis, {}))
+
+
+def read_tables(out: Folder, files: Files) -> Tables:
+    return {name: out.read_table(path) for name, path in files.items()}
+
+
+def write_tables(out: Folder, prefix: str, tables: Tables) -> Files:
+    files = {name: f"{prefix}/{name}.parquet" for name in tables}
+    for name, path in files.items():
+        out.write_table(path, tables[name])
+    return files
+
+
+def commit_path(number: int) -> str:
+    return f"commits/{number:06d}.json"
+
+
+def commit_numbers(out: Folder) -> list[int]:
+    return sorted(int(name[:-5]) for name in (out / "commits").names() if re.fullmatch(r"\d{6,}\.json", name))
+
+
+def read_commit(out: Folder, number: int) -> Snapshot:
+    place = out / commit_path(number)
+    try:
+        fields = json.loads(out.read_bytes(commit_path(number)))
+        if fields["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{place}: written by a newer release of headline-mining. Upgrade to open it.")
+        return Snapshot(out, Manifest.model_validate(fields))
+    except (json.JSONDecodeError, UnicodeDecodeError, ValidationError, KeyError, TypeError) as error:
+        raise InputError(f"{place}: not a manifest. Restore it, or remove it to go back one commit.") from error
+
+
+def latest(out: Folder) -> Snapshot | None:
+    numbers = commit_numbers(out)
+    return read_commit(out, numbers[-1]) if numbers else None
+
+
+def publish(snapshot: Snapshot) -> Snapshot:
+    """Make the snapshot current. If the same work was published meanwhile, that is returned instead."""
+    out, manifest = snapshot.out, snapshot.manifest
+    out.create(commit_path(manifest.commit), manifest.model_dump_json(indent=1).encode())
+    published = read_commit(out, manifest.commit)
+    if published.manifest.run_id != manifest.run_id:
+        raise ConflictError(
+            f"{out}: another run published commit {manifest.commit} first, so this one published nothing. "
+            "Run the command again to build on that result."
+        )
+    if published.manifest.report:
+        out.write_bytes("report.html", out.read_bytes(published.manifest.report))
+    return published

@@ -1,0 +1,39 @@
+"""What makes two words the same term."""
+
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
+
+import pyarrow as pa
+
+from mining.settings.text import Stemmer
+from mining.text.stopwords import ACRONYMS
+
+_REMEMBERED_WORDS = 500_000
+
+# Stemmers and lemmatisers would merge these with unrelated words, or with stop words.
+_UNCHANGED = frozenset(["us", "wales", "news", "aids", "isis", "paris", "texas", "united", "gas", *ACRONYMS])
+
+
+def stem_words(words: pa.StringArray, stemmer: Stemmer) -> pa.StringArray:
+    if stemmer == "none":
+        return words
+    return pa.array(list(map(_remembering(stemmer), words.to_pylist())), pa.string())
+
+
+@cache
+def _remembering(stemmer: Stemmer) -> Callable[[str], str]:
+    """Partitions share most of their words, so a process stems each word once."""
+    stem = _load(stemmer)
+    return lru_cache(_REMEMBERED_WORDS)(lambda word: word if word in _UNCHANGED else stem(word))
+
+
+def _load(stemmer: Stemmer) -> Callable[[str], str]:
+    if stemmer == "lemma":
+        from simplemma import lemmatize
+
+        lemma = partial(lemmatize, lang="en")
+        return lambda word: lemma(word).lower()
+    from nltk.stem import PorterStemmer, SnowballStemmer
+
+    stem: Callable[[str], str] = PorterStemmer().stem if stemmer == "porter" else SnowballStemmer("english").stem
+    return stem

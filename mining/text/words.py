@@ -1,0 +1,142 @@
+"""From white-space tokens to words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import regex
+from numpy.typing import NDArray
+
+from mining.settings.text import TextSettings
+from mining.text import stopwords
+from mining.text.hashing import Hashes, hash_64
+from mining.text.tokens import Tokens
+
+LONGEST_WORD = 200
+
+_PIECE = regex.compile(
+    r"""
+      \p{L} (?: \. \p{L} )+ \b        # U.S.
+    | \d+ (?: [.,] \d+ )+ \w*         # 1,000 and 2.5bn
+    | \w+ (?: ['&] \w+ )*             # don't and S&P
+    | \n
+    """,
+    regex.VERBOSE,
+)
+
+_SLUGS = (
+    "ADVISORY|ALERT|ANALYSIS|BREAKING|BREAKINGVIEWS|BRIEF|BULLETIN|CHRONOLOGY|COLUMN|CORRECTED|CORRECTION|DEALTALK|"
+    "DIARY|EXCLUSIVE|EXPLAINER|FACTBOX|FEATURE|FLASH|GRAPHIC|HIGHLIGHTS|INSIGHT|INSTANT VIEW|INTERVIEW|LIVE|"
+    "NEWSMAKER|OFFICIAL|OPINION|PHOTOS|POLL|PREVIEW|Q\\+A|REFILE|REFILING|REG|REPEAT|RESEARCH ALERT|RPT|SCENARIOS|"
+    "SNAP ANALYSIS|SNAPSHOT|SPECIAL REPORT|TABLE|TEXT|TIMELINE|TOPWRAP|UPDATE|UPDATED|URGENT|VIDEO|WATCH|WRAPUP"
+)
+# Without capitals, a number or a colon, a slug is an ordinary word: "Text-message ban", "Live-fire drill".
+_FURNITURE = (
+    rf"^(?P<slugs>(?:\(?(?:{_SLUGS})\)? ?\d* ?[-:–—] ?|(?i:{_SLUGS})(?: \d+ ?[-:–—]|:) ?|(?:RPT|REFILE|CORRECTED) )+)"
+)
+
+
+@dataclass(frozen=True)
+class Words:
+    """The words of some documents. They are in lower case, but for an acronym that would read as a stop word."""
+
+    tokens: Tokens
+    stop_list: frozenset[str]
+
+    @cached_property
+    def is_stop(self) -> NDArray[np.bool_]:
+        """For each entry of the vocabulary."""
+        return _is_among(self.tokens.vocabulary, list(self.stop_list))
+
+    @cached_property
+    def hashes(self) -> Hashes:
+        """For each entry of the vocabulary."""
+        return hash_64(self.tokens.vocabulary)
+
+
+def stop_list(settings: TextSettings) -> frozenset[str]:
+    """The stop words in force, spelt as words are: "U.S." in a user's list stops "us"."""
+    added = _spell(settings.add_stop_words)
+    # A user who lists "it" means "IT" too.
+    added |= {acronym for acronym in stopwords.ACRONYMS if acronym.lower() in added}
+    return added | (stopwords.ENGLISH if settings.stop_words is None else _spell(settings.stop_words))
+
+
+def split_words(texts: pa.StringArray, tokens: Tokens | None = None) -> Tokens:
+    """The words of cleaned texts, less wire furniture. Pass `Tokens.split(texts)` if you have it."""
+    tokens = Tokens.split(texts) if tokens is None else tokens
+    words = tokens.expand(_words_of_each(tokens.vocabulary))
+    return _drop_furniture(texts, _lower_shouted_acronyms(texts, words))
+
+
+def without_furniture(texts: pa.StringArray) -> pa.StringArray:
+    return pc.replace_substring_regex(texts, _FURNITURE, "")
+
+
+def _spell(entries: tuple[str, ...]) -> frozenset[str]:
+    if not entries:
+        return frozenset()
+    texts = pa.array([entry.lower().replace("’", "'") for entry in entries], pa.string())
+    words = split_words(texts)
+    return frozenset(words.vocabulary.take(words.ids).to_pylist())
+
+
+def _is_among(strings: pa.StringArray, wanted: list[str] | tuple[str, ...]) -> NDArray[np.bool_]:
+    found: NDArray[np.bool_] = pc.is_in(strings, pa.array(wanted, pa.string())).to_numpy(zero_copy_only=False)
+    return found
+
+
+def _words_of_each(tokens: pa.StringArray) -> Tokens:
+    """One document for each token, holding its words."""
+    is_plain = pc.utf8_is_alnum(tokens)
+    plain, others = tokens.filter(is_plain), tokens.filter(pc.invert(is_plain))
+    pieces, owners = _cut_at_punctuation(others)
+    is_plain = is_plain.to_numpy(zero_copy_only=False)
+    owners = np.concatenate([np.flatnonzero(is_plain), np.flatnonzero(~is_plain)[owners]])
+    pieces = pa.concat_arrays([plain, pieces])
+
+    spelt = pc.if_else(_is_among(pieces, stopwords.ACRONYMS), pieces, pc.utf8_lower(pieces))
+    lengths = pc.utf8_length(spelt).to_numpy()
+    kept = np.flatnonzero((lengths >= 2) & (lengths <= LONGEST_WORD))
+    kept = kept[np.argsort(owners[kept], kind="stable")]
+    encoded = pc.dictionary_encode(spelt.take(kept))
+    return Tokens.from_documents(encoded.dictionary, encoded.indices.to_numpy(), owners[kept], len(tokens))
+
+
+def _cut_at_punctuation(tokens: pa.StringArray) -> tuple[pa.StringArray, NDArray[np.int64]]:
+    """The pieces of the tokens, and the token that each came from. One search covers all, a line each."""
+    lines = pc.binary_join(pa.ListArray.from_arrays([0, len(tokens)], tokens), "\n")[0].as_py()
+    pieces = pa.array(_PIECE.findall(lines, concurrent=False), pa.string())
+    owners = np.cumsum(pc.equal(pieces, "\n").to_numpy(zero_copy_only=False))
+    is_possessive = pc.or_(pc.ends_with(pieces, "'s"), pc.ends_with(pieces, "'S"))
+    pieces = pc.if_else(is_possessive, pc.utf8_slice_codeunits(pieces, 0, -2), pieces)
+    undotted = pc.replace_substring(pieces, ".", "")
+    return pc.if_else(pc.utf8_is_alpha(undotted), undotted, pieces), owners
+
+
+def _lower_shouted_acronyms(texts: pa.StringArray, words: Tokens) -> Tokens:
+    """In a text that is all capitals, "WHO" is only "who"."""
+    is_shouted = pc.utf8_is_upper(texts).to_numpy(zero_copy_only=False)
+    if not is_shouted.any():
+        return words
+    encoded = pc.dictionary_encode(pa.concat_arrays([words.vocabulary, pc.utf8_lower(words.vocabulary)]))
+    lowered = encoded.indices.to_numpy()[len(words.vocabulary) :]
+    ids, positions = words.ids.copy(), words.leading(np.where(is_shouted, words.lengths, 0))
+    ids[positions] = lowered[ids[positions]]
+    return replace(words, vocabulary=encoded.dictionary, ids=ids)
+
+
+def _drop_furniture(texts: pa.StringArray, words: Tokens) -> Tokens:
+    has_furniture = pc.match_substring_regex(texts, _FURNITURE)
+    if not has_furniture.true_count:
+        return words
+    slugs = pc.dictionary_encode(pc.extract_regex(texts.filter(has_furniture), _FURNITURE).field("slugs"))
+    dropped = np.zeros(len(words), np.int32)
+    dropped[has_furniture.to_numpy(zero_copy_only=False)] = _words_of_each(slugs.dictionary).lengths[slugs.indices]
+    is_kept = np.ones(len(words.ids), np.bool_)
+    is_kept[words.leading(np.minimum(dropped, words.lengths))] = False
+    return words.where(is_kept)
