@@ -170,7 +170,8 @@ def generate(rows: int = 20_000, *, themes: int = 8, seed: int = 0) -> pa.Table:
 
     story = np.full(rows, None)
     for number, burst in enumerate(BURSTS):
-        is_told = (days >= burst.first_day) & (days <= burst.last_day) & (random.random(rows) < BURST_SHARE)
+        is_told = (days >= np.datetime64(burst.first_day)) & (days <= np.datetime64(burst.last_day))
+        is_told &= random.random(rows) < BURST_SHARE
         story[is_told], theme[is_told] = burst.phrase, number % themes
 
     texts = _write(random, theme, pa.array(story, pa.string()))
@@ -189,7 +190,7 @@ def _drifting_themes(random: np.random.Generator, rows: int, themes: int) -> NDA
     """Each theme's share swells and fades gently, so that trends have something to show."""
     time = np.linspace(0, 2 * np.pi, rows)[:, None]
     weights = np.cumsum(1 + 0.2 * np.sin(time + np.arange(themes) * 2.4), axis=1)
-    return np.argmax(weights > random.random((rows, 1)) * weights[:, -1:], axis=1)
+    return np.asarray(np.argmax(weights > random.random((rows, 1)) * weights[:, -1:], axis=1))
 
 
 def _write(random: np.random.Generator, theme: NDArray[np.int64], story: pa.StringArray) -> pa.StringArray:
@@ -230,5 +231,5 @@ def _originals(random: np.random.Generator, days: NDArray[np.datetime64]) -> NDA
     """The row whose text each row carries: its own, or for a repeat the latest fresh one."""
     is_repeat = random.random(len(days)) < REPEAT_SHARE
     for burst in BURSTS:  # a repeat must not carry a story past its last day
-        is_repeat[np.flatnonzero(days > burst.last_day)[:1]] = False
+        is_repeat[np.flatnonzero(days > np.datetime64(burst.last_day))[:1]] = False
     return np.maximum.accumulate(np.where(is_repeat, 0, np.arange(len(days))))

@@ -14,7 +14,7 @@ Scores = dict[str, NDArray[np.float64]]
 
 
 def rescore(
-    scores: Scores, rows: NDArray[np.intp], texts: pa.StringArray, library: Callable[[str], Sequence[float]]
+    scores: Scores, rows: NDArray[np.integer], texts: pa.StringArray, library: Callable[[str], Sequence[float]]
 ) -> None:
     """Overwrite `rows` with the library's scores of `texts`, asking once for each distinct text."""
     distinct = pc.dictionary_encode(texts)

@@ -104,13 +104,13 @@ def _is_upper(words: pa.StringArray) -> NDArray[np.bool_]:
 def _has_idiom(windows: NDArray[np.int32]) -> NDArray[np.bool_]:
     size = len(_lexicon().words) + 1
     starts = [first * size + second for first, second in _lexicon().idiom_starts]
-    return np.logical_or.reduce(np.isin(windows[:-1] * size + windows[1:], starts))  # type: ignore[no-any-return]
+    return np.asarray(np.isin(windows[:-1] * size + windows[1:], starts).any(axis=0))
 
 
 def _valences(windows: NDArray[np.int32], is_stressed: NDArray[np.bool_]) -> NDArray[np.float64]:
     """The valence of the word at the centre of each window (a column)."""
     lexicon = _lexicon()
-    valences = lexicon.valence[windows[_CENTRE]]
+    valences: NDArray[np.float64] = lexicon.valence[windows[_CENTRE]]
     ruled = np.flatnonzero(lexicon.is_modifier[windows[: _CENTRE + 1]].any(axis=0) | is_stressed[_CENTRE])
     codes, is_centre = windows[:, ruled].T, _WINDOW == 0
     codes = np.where(is_centre | (codes == _NO_WORD), codes, lexicon.stand_in[codes])

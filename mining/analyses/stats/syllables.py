@@ -39,4 +39,4 @@ def count_syllables(tokens: pa.StringArray) -> NDArray[np.int64]:
     follows_vowel[offsets] = False
     runs = np.diff(np.searchsorted(np.flatnonzero(is_vowel & ~follows_vowel[:-1]), offsets))
     silent, split = (np.array(pc.match_substring_regex(lower, rule)) for rule in (_SILENT_VOWEL, _SPLIT_VOWELS))
-    return np.maximum(runs - silent + split, 1)
+    return np.asarray(np.maximum(runs - silent + split, 1))

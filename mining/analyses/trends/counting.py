@@ -18,7 +18,7 @@ from mining.engine.workspace import Workspace
 from mining.settings.trends import Unit
 from mining.store.ledger import Ledger, Parts, slice_keys
 from mining.text.hashing import Hashes
-from mining.text.ngrams import add_counts
+from mining.text.ngrams import add_counts, count_keys
 
 LEDGER = "ledgers/bursts"
 _ENTRIES_A_FILE = 1_500_000
@@ -55,7 +55,7 @@ def record_phrases(corpora: list[Corpus], unit: Unit) -> Parts:
 def affected_periods(periods: Hashes, changed: Hashes) -> Hashes:
     """The changed periods, and those that have one in their baseline."""
     places = periods.searchsorted(changed)[:, None] + np.arange(BASELINE_PERIODS + 1)
-    return periods[np.unique(places[places < len(periods)])]
+    return periods.take(np.unique(places[places < len(periods)]))
 
 
 def find_candidates(corpus: Corpus, periods: Hashes, wanted: Hashes, new: Parts) -> tuple[pa.Table, pa.Table]:
@@ -72,7 +72,7 @@ def find_candidates(corpus: Corpus, periods: Hashes, wanted: Hashes, new: Parts)
 
 
 def _count(partition: Partition, unit: Unit) -> list[_Slice]:
-    counts = Mentions.find(partition, unit).count()
+    counts = count_keys(Mentions.find(partition, unit).keys)
     periods = np.asarray(counts["key"]) & ~PHRASE_MASK
     starts = np.flatnonzero(np.concatenate([periods[:1] > 0, periods[1:] != periods[:-1]]))
     scratch, name = partition.workspace.scratch, f"bursts/{partition.index}"
@@ -86,7 +86,7 @@ def _write(file: tuple[int, list[_Slice]], workspace: Workspace) -> Parts:
     by_period: dict[int, list[pa.Table]] = {}
     for piece in slices:
         by_period.setdefault(piece.period, []).append(piece.scratch.get(piece.name, [piece.index]))
-    return workspace.write_part(LEDGER, number, pa.concat_tables(map(add_counts, by_period.values())))
+    return workspace.write_part(LEDGER, number, pa.concat_tables(map(_add, by_period.values())))
 
 
 def _test(item: tuple[Hashes, Hashes], ledger: Ledger, new: Ledger) -> list[tuple[pa.Table, pa.Table]]:
@@ -107,4 +107,8 @@ def _read(ledger: Ledger, periods: Hashes) -> Iterator[PhraseCounts]:
         tables = ledger.between(int(batch[0]), int(batch[-1] | PHRASE_MASK))
         for period in batch:
             own = [slice_keys(table, int(period), int(period | PHRASE_MASK)) for table in tables]
-            yield PhraseCounts.of_period(add_counts([table for table in own if len(table)]))
+            yield PhraseCounts.of_period(_add([table for table in own if len(table)]))
+
+
+def _add(counts: list[pa.Table]) -> pa.Table:
+    return counts[0] if len(counts) == 1 else add_counts(counts)

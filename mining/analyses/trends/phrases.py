@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 from mining.analyses.trends.periods import Days, period_of
 from mining.engine.partition import Partition
 from mining.settings.trends import Unit
-from mining.text.hashing import Hashes
-from mining.text.ngrams import Ngrams, count_keys
+from mining.text.compiled import compiled
+from mining.text.hashing import Hashes, chain
+from mining.text.tokens import Tokens
 from mining.text.words import Words
 
 PHRASE_BITS = np.uint64(42)
-"""A key is the number of the period's first day, followed by this many bits of the phrase's hash."""
+"""A key is the number of the period's first day, then this many bits: the phrase's hash, and 1 if it is a pair."""
 PHRASE_MASK = (np.uint64(1) << PHRASE_BITS) - np.uint64(1)
 
 _DAY_ZERO = np.datetime64("0000-01-01")
@@ -30,43 +31,30 @@ _CALENDAR_WORDS = (
 )
 
 
-class TellingWords(Words):
-    """Words in which numbers and calendar words are stop words too."""
-
-    @cached_property
-    def is_stop(self) -> NDArray[np.bool_]:
-        is_calendar = np.array(pc.match_substring_regex(self.tokens.vocabulary, f"^(?:{_CALENDAR_WORDS})$"))
-        return np.asarray(Words(self.tokens, self.stop_list).is_stop | is_calendar)
-
-
 @dataclass(frozen=True)
 class Mentions:
-    """Every use of a phrase in the dated rows that count."""
+    """The first use of each phrase in each dated row that counts. One long article alone cannot make a burst."""
 
-    words: Words
-    phrases: Hashes
-    starts: NDArray[np.int32]  # where each begins in `words.tokens.ids`
-    single_words: int  # how many mentions are of one word; the pairs follow
-    first_keys: Hashes  # for each document, the lowest key of its period
+    words: Tokens
+    is_telling: NDArray[np.bool_]  # for each entry of the vocabulary: whether it can be in a phrase
+    keys: Hashes
+    starts: NDArray[np.int32]  # where each begins in `words.ids`
 
     @classmethod
     def find(cls, partition: Partition, unit: Unit) -> Mentions:
-        words, dates = TellingWords(partition.words.tokens, partition.words.stop_list), partition.column("date")
-        is_used = partition.counted & np.array(dates.is_valid())
-        found = [Ngrams.find(words, n, is_used, stop_free=True) for n in (1, 2)]
-        phrases = np.concatenate([ngrams.keys for ngrams in found]) >> (np.uint64(64) - PHRASE_BITS)
-        days = pc.dictionary_encode(dates.fill_null(0))
-        first_keys = first_key(period_of(np.asarray(days.dictionary), unit))[days.indices.to_numpy()]
-        return cls(words, phrases, np.concatenate([ngrams.starts for ngrams in found]), len(found[0].keys), first_keys)
+        words, dates = partition.words.tokens, partition.column("date")
+        kinds = partition.remember("phrase-words", lambda: _classify(partition.words))
+        is_telling, hashes = np.array(kinds["is_telling"]), np.array(kinds["hashes"])
+        days = np.asarray(dates.fill_null(0))
+        changes = np.flatnonzero(np.diff(days.view(np.int64), prepend=np.iinfo(np.int32).min))
+        first_keys = first_key(period_of(days[changes], unit)).repeat(np.diff(changes, append=len(days)))
+        used = np.flatnonzero(partition.counted & np.array(dates.is_valid()))
+        slots = 1 << (512 + 4 * int(words.lengths.max(initial=0))).bit_length()
+        return cls(words, is_telling, *_find(words.ids, words.offsets, used, hashes, is_telling, first_keys, slots))
 
-    def lengths(self, mentions: NDArray[np.intp]) -> NDArray[np.int64]:
-        return np.where(mentions < self.single_words, 1, 2)
 
-    def count(self) -> pa.Table:
-        """Each `key` with the `count` of documents that hold it, so that one long article is not a burst."""
-        documents = self.words.tokens.documents[self.starts].astype(np.uint64)
-        once_each = np.asarray(count_keys(documents << PHRASE_BITS | self.phrases)["key"])
-        return count_keys(self.first_keys[(once_each >> PHRASE_BITS).view(np.int64)] | once_each & PHRASE_MASK)
+def words_in(keys: Hashes) -> NDArray[np.int64]:
+    return (keys & np.uint64(1)).astype(np.int64) + 1
 
 
 def first_key(periods: Days) -> Hashes:
@@ -75,3 +63,38 @@ def first_key(periods: Days) -> Hashes:
 
 def period_of_key(keys: Hashes) -> Days:
     return _DAY_ZERO + (keys >> PHRASE_BITS).astype(np.int64)
+
+
+def _classify(words: Words) -> dict[str, NDArray[Any]]:
+    is_calendar = np.array(pc.match_substring_regex(words.tokens.vocabulary, f"^(?:{_CALENDAR_WORDS})$"))
+    return {"is_telling": ~words.is_stop & ~is_calendar, "hashes": words.hashes}
+
+
+@compiled
+def _find(
+    ids: NDArray[np.int32],
+    offsets: NDArray[np.int32],
+    documents: NDArray[np.intp],
+    hashes: Hashes,
+    is_telling: NDArray[np.bool_],
+    first_keys: Hashes,
+    slots: int,
+) -> tuple[Hashes, NDArray[np.int32]]:
+    keys, starts, size = np.empty(2 * len(ids), np.uint64), np.empty(2 * len(ids), np.int32), 0
+    # A hash set of the current document's phrases. Slots that another document filled count as free.
+    held, holder = np.zeros(slots, np.uint64), np.full(slots, -1)
+    for document in documents:
+        end = offsets[document + 1]
+        for start in range(offsets[document], end):
+            for last in range(start, min(start + 2, end)):
+                if not is_telling[ids[last]]:
+                    break
+                phrase = hashes[ids[start]] if last == start else chain(hashes[ids[start]], hashes[ids[last]])
+                slot = np.int64(phrase) & (slots - 1)
+                while holder[slot] == document and held[slot] != phrase:
+                    slot = (slot + 1) & (slots - 1)
+                keys[size] = first_keys[document] | phrase << np.uint64(1) & PHRASE_MASK | np.uint64(last - start)
+                starts[size] = start
+                size += holder[slot] != document
+                held[slot], holder[slot] = phrase, document
+    return keys[:size], starts[:size]

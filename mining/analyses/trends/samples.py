@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from mining.analyses.trends.phrases import Mentions
+from mining.analyses.trends.phrases import Mentions, words_in
 from mining.engine.corpus import Corpus
 from mining.engine.partition import Partition
 from mining.settings.trends import Unit
@@ -38,25 +38,25 @@ def draw_samples(corpora: list[Corpus], unit: Unit, wanted: pa.ChunkedArray) -> 
 
 def _draw(partition: Partition, unit: Unit, wanted: Hashes) -> pa.Table:
     mentions = Mentions.find(partition, unit)
-    tokens = mentions.words.tokens
+    tokens, lower = mentions.words, pc.utf8_lower(mentions.words.vocabulary)
     sieve = np.zeros(_SIEVE_SIZE, np.bool_)
     sieve[wanted % _SIEVE_SIZE] = True
-    near = np.flatnonzero(sieve[mentions.phrases.view(np.int64) & (_SIEVE_SIZE - 1)])
-    documents = tokens.documents[mentions.starts[near]]
-    keys, tickets = mentions.first_keys[documents] | mentions.phrases[near], partition.keys[documents]
-    drawn = np.flatnonzero(pc.is_in(pa.array(keys), pa.array(wanted)))
-    drawn = drawn[_lowest_tickets(keys[drawn], tickets[drawn])]
+    near = np.flatnonzero(sieve.take(mentions.keys.view(np.int64) & (_SIEVE_SIZE - 1)))
+    found = near[np.flatnonzero(pc.is_in(pa.array(mentions.keys[near]), pa.array(wanted)))]
+    keys, starts = mentions.keys[found], mentions.starts[found]
+    documents = tokens.offsets.searchsorted(starts, "right") - 1
+    drawn = _lowest_tickets(keys, partition.keys[documents])
 
-    documents, starts = documents[drawn], mentions.starts[near[drawn]]
-    phrases = _join(tokens, pc.utf8_lower(tokens.vocabulary), starts, starts + mentions.lengths(near[drawn]))
+    keys, starts, documents = keys[drawn], starts[drawn], documents[drawn]
+    phrases = _join(tokens, lower, starts, starts + words_in(keys))
     contexts = _join(
         tokens,
-        pc.if_else(mentions.words.is_stop, GAP, pc.utf8_lower(tokens.vocabulary)),
+        pc.if_else(mentions.is_telling, lower, GAP),
         np.maximum(starts - _CONTEXT_WORDS, tokens.offsets[documents]),
         np.minimum(starts + _CONTEXT_WORDS + 2, tokens.offsets[documents + 1]),
     )
     texts = list(map(_excerpt, partition.column("text").take(documents).to_pylist(), phrases.to_pylist()))
-    return pa.table([keys[drawn], tickets[drawn], phrases, contexts, texts], schema=_SAMPLES)
+    return pa.table([keys, partition.keys[documents], phrases, contexts, texts], schema=_SAMPLES)
 
 
 def _merge(samples: list[pa.Table]) -> pa.Table:

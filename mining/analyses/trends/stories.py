@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 import numpy as np
@@ -46,23 +46,26 @@ class _Candidate:
     texts: list[str]
 
     @cached_property
+    def _holders(self) -> Counter[str]:
+        """How many of the sample's documents hold each word."""
+        return Counter(chain.from_iterable(map(set, map(str.split, self.contexts))))
+
+    @cached_property
     def repetition(self) -> float:
         """The chance that another word of one document is in a second one too: high for filled-in templates."""
         own = {GAP, *self.phrase.split()}
-        holders = Counter(word for context in self.contexts for word in set(context.split()) - own).values()
+        holders = [n for word, n in self._holders.items() if word not in own]
         return sum(n * (n - 1) for n in holders) / max(sum(holders) * (len(self.contexts) - 1), 1)
 
     @property
     def score(self) -> float:
         return self.evidence / min(max((self.repetition / _STORY_REPETITION) ** 2, 1), _HEAVIEST_DISCOUNT)
 
-    @cached_property
-    def _sample(self) -> list[str]:
-        return [f" {context} " for context in self.contexts]
-
     def mostly_holds(self, other: _Candidate) -> bool:
-        phrase = f" {other.phrase} "
-        return sum(phrase in context for context in self._sample) >= _SAME_STORY_SHARE * len(self._sample)
+        enough, first_word = _SAME_STORY_SHARE * len(self.contexts), other.phrase.partition(" ")[0]
+        if self._holders.get(first_word, 0) < enough:
+            return False
+        return sum(f" {other.phrase} " in f" {context} " for context in self.contexts) >= enough
 
     def overlaps(self, other: _Candidate) -> bool:
         return self.mostly_holds(other) or other.mostly_holds(self)
