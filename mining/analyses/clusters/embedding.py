@@ -3,6 +3,7 @@
 K-means straight on TF-IDF puts most short texts into one cluster, since two of them rarely share a word.
 """
 
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any
 
@@ -10,10 +11,18 @@ import dask
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
+from threadpoolctl import threadpool_limits
 
 FEWEST_DIMENSIONS, MOST_DIMENSIONS = 3, 64
 SEEDING_ROWS = 5_000
 ITERATIONS = 4  # each costs a Dask graph, and the passes that follow gain more
+
+
+def single_threaded() -> AbstractContextManager[Any]:
+    """On matrices this thin, more BLAS and OpenMP threads only spin, and their number would change the rounding."""
+    _kmeans_class()  # only libraries that are loaded can be limited
+    limits: AbstractContextManager[Any] = threadpool_limits(1)
+    return limits
 
 
 class Embedding:

@@ -9,6 +9,7 @@ from mining.analyses.base import Tables
 from mining.analyses.clusters.centres import Centres
 from mining.analyses.clusters.choosing import candidate_ks, sweep
 from mining.analyses.clusters.drift import Baseline
+from mining.analyses.clusters.embedding import single_threaded
 from mining.analyses.clusters.lineage import LINEAGE, Succession, count_shared
 from mining.analyses.clusters.model import Model
 from mining.analyses.clusters.passes import Clustering, refine
@@ -42,9 +43,8 @@ def fit_clusters(corpus: Corpus) -> Tables:
 
 def _draw_sample(corpus: Corpus) -> csr_array:
     """The weights of distinct texts that have a term, in random order."""
-    drawn = corpus.sample(SAMPLE_ROWS)
-    is_usable = (np.diff(drawn.counts.indptr) > 0) & ~np.asarray(drawn.rows["is_duplicate"])
-    return corpus.workspace.vocabulary.weigh(drawn.counts[np.flatnonzero(is_usable)])
+    counts = corpus.sample(SAMPLE_ROWS).counts
+    return corpus.workspace.vocabulary.weigh(counts[np.flatnonzero(np.diff(counts.indptr))])
 
 
 def _fit_and_choose(corpus: Corpus, sample: csr_array, familiar: Centres | None) -> tuple[Clustering, Tables]:
@@ -57,8 +57,10 @@ def _fit_and_choose(corpus: Corpus, sample: csr_array, familiar: Centres | None)
 
     restarts = settings.restarts or (SMALL_CORPUS_RESTARTS if corpus.census.counted <= SAMPLE_ROWS else 1)
     previous = familiar.assign(sample)[0] if familiar else None
-    fitter = SampleFitter(sample, ks[-1], settings.seed)
-    fits = refine(corpus, [fitter.fit(k, restarts, previous) for k in ks])
+    with single_threaded():
+        fitter = SampleFitter(sample, ks[-1], settings.seed)
+        starts = [fitter.fit(k, restarts, previous) for k in ks]
+    fits = refine(corpus, starts)
     chosen, tables = 0, {}
     if isinstance(settings.clusters, str):
         chosen, tables["cluster_sweep"] = sweep(ks, fits, sample, corpus.workspace.vocabulary.terms)

@@ -32,7 +32,11 @@ def name_clusters(top_terms: Sequence[Sequence[str]]) -> list[str]:
     """A few leading terms for each cluster, and more of them where a label would repeat an earlier one."""
     labels: list[str] = []
     for terms in top_terms:
-        varied = [term for rank, term in enumerate(terms) if not any(_echoes(term, other) for other in terms[:rank])]
+        varied = [
+            term
+            for rank, term in enumerate(terms[:LISTED_TERMS])
+            if not any(_echoes(term, other) for other in terms[:rank])
+        ]
         choices = [", ".join(varied[:length]) for length in range(LABEL_TERMS, 2 * LABEL_TERMS)]
         choices += [f"{choices[0]} ({copy})" for copy in range(2, len(labels) + 2)]
         labels.append(next(choice for choice in choices if choice not in labels))
