@@ -1,6 +1,7 @@
 """Sorting any format's records into usable rows, rejects and blanks."""
 
 import json
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
@@ -19,7 +20,14 @@ from mining.sources.streams import UNDECODED
 from mining.text.cleaning import is_empty_once_cleaned
 
 REJECTS = pa.schema([("row", pa.int64()), ("reason", pa.string()), ("raw", pa.string())])
-TOO_LONG = f"longer than {limits.DOCUMENT_BYTES // limits.MB} MB"
+_NO_TEXT, _TOO_LONG, _LONG_WORD, _HEADER, _UNDECODED = range(1, 6)
+_REASONS = {
+    _NO_TEXT: "no text",
+    _TOO_LONG: f"longer than {limits.DOCUMENT_BYTES // limits.MB} MB",
+    _LONG_WORD: f"a word of over {limits.WORD_CHARACTERS:,} characters",
+    _HEADER: "a repeat of the header",
+    _UNDECODED: "bytes that do not fit the encoding",
+}
 _RAW_CHARACTERS = 1_000
 
 Positions = NDArray[np.int64]
@@ -57,25 +65,26 @@ def sort_out(records: Records, settings: ReadingSettings) -> Batch:
     columns = records.columns
     text = as_strings(records.values[columns.text])
     kept = [_empty_as_null(as_strings(records.values[position])) for position in columns.kept]
-    faults = _find_faults(text) | dict.fromkeys(_repeated_headers(records, text), "a repeat of the header")
-    for values in (text, *kept):
-        faults |= dict.fromkeys(_undecoded(values), "bytes that do not fit the encoding")
-    unusable = np.array(sorted(faults), np.int64)
+    faults = _find_faults(records, text, kept)
+    unusable = np.flatnonzero(faults)
     dropped = list(records.malformed)
-    if faults:
-        for at, raw in zip(unusable.tolist(), records.raw(unusable), strict=True):
-            dropped.append(Reject(int(records.numbers[at]), faults[at], raw))
+    if len(unusable):
+        raws = strings_of(records.raw(unusable))
+        filled = np.flatnonzero(pc.binary_length(raws))
+        for at, raw in zip(unusable[filled].tolist(), raws.take(filled).to_pylist(), strict=True):
+            dropped.append(Reject(int(records.numbers[at]), _REASONS[faults[at]], raw))
     rejects = [
         {"row": row, "reason": reason, "raw": _storable(raw[:_RAW_CHARACTERS]).replace(UNDECODED, "\ufffd")}
         for row, reason, raw in sorted(dropped)
         if raw
     ]
+    blank = len(unusable) + len(records.malformed) - len(rejects)
 
     def usable(values: pa.Array) -> pa.Array:
-        return values.take(np.delete(np.arange(len(text)), unusable)) if faults else values
+        return values.filter(faults == 0) if len(unusable) else values
 
     if columns.date is None:
-        dates = read_dates(pa.nulls(len(text) - len(faults)), "")
+        dates = read_dates(pa.nulls(len(text) - len(unusable)), "")
     else:
         values = records.values[columns.date]
         values = as_strings(values) if pa.types.is_nested(values.type) else values
@@ -84,7 +93,7 @@ def sort_out(records: Records, settings: ReadingSettings) -> Batch:
         [usable(pa.array(records.numbers)), usable(text), dates.month_first, dates.day_first, *map(usable, kept)],
         names=["row", "text", "date", "date_if_day_first", *settings.keep],
     )
-    return Batch(rows, pa.Table.from_pylist(rejects, REJECTS), len(dropped) - len(rejects), dates.evidence)
+    return Batch(rows, pa.Table.from_pylist(rejects, REJECTS), blank, dates.evidence)
 
 
 def in_batches(records: Iterable[Record], size_of: Callable[[Record], int]) -> Iterator[list[Record]]:
@@ -107,6 +116,8 @@ def as_strings(values: pa.Array) -> pa.StringArray:
 
 def strings_of(values: Sequence[Any]) -> pa.StringArray:
     """Python values of any type as text."""
+    if isinstance(values, pa.StringArray):
+        return values
     try:
         return pa.array(values, pa.string(), from_pandas=True)
     except (pa.ArrowException, UnicodeError):
@@ -116,8 +127,8 @@ def strings_of(values: Sequence[Any]) -> pa.StringArray:
 def as_text(value: object) -> str:
     if isinstance(value, dict | list | bool):
         return json.dumps(value, ensure_ascii=False, default=str)
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
+    if isinstance(value, float) and (value.is_integer() or math.isnan(value)):
+        return "" if math.isnan(value) else str(int(value))
     return "" if value is None else str(value)
 
 
@@ -136,15 +147,19 @@ def _storable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
-def _find_faults(text: pa.StringArray) -> dict[int, str]:
-    """Why each unusable text is so, by position."""
-    faults = dict.fromkeys(np.flatnonzero(is_empty_once_cleaned(text)).tolist(), "no text")
+def _find_faults(records: Records, text: pa.StringArray, kept: list[pa.StringArray]) -> NDArray[np.int8]:
+    """Why each record is unusable, as a key of `_REASONS`; 0 for the usable ones."""
+    faults = np.zeros(len(text), np.int8)
+    faults[is_empty_once_cleaned(text)] = _NO_TEXT
     sizes = pc.binary_length(text).fill_null(0).to_numpy()
     for at in np.flatnonzero(sizes > limits.WORD_CHARACTERS).tolist():
         if sizes[at] > limits.DOCUMENT_BYTES:
-            faults[at] = TOO_LONG
+            faults[at] = _TOO_LONG
         elif max(map(len, text[at].as_py().split()), default=0) > limits.WORD_CHARACTERS:
-            faults[at] = f"a word of over {limits.WORD_CHARACTERS:,} characters"
+            faults[at] = _LONG_WORD
+    faults[_repeated_headers(records, text)] = _HEADER
+    for values in (text, *kept):
+        faults[_undecoded(values)] = _UNDECODED
     return faults
 
 

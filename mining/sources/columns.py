@@ -36,10 +36,10 @@ class Columns:
     def wanted(self) -> list[int]:
         return sorted({self.text, *self.kept, *([] if self.date is None else [self.date])})
 
-    def has_content(self, cells: Sequence[str]) -> bool:
-        """Whether a row holds more than its number in an unnamed index column."""
-        is_indexed = self.text > 0 and not self.names[0] and bool(cells) and cells[0].isdecimal()
-        return any(cell.strip() for cell in cells[is_indexed:])
+    @property
+    def may_have_index(self) -> bool:
+        """A number in an unnamed first column does not keep a row from being blank."""
+        return self.text > 0 and not self.names[0]
 
 
 @lru_cache(maxsize=1024)

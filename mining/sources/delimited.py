@@ -10,18 +10,20 @@ from itertools import chain
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
 from mining.sources.batches import Positions, Records, Reject
-from mining.sources.columns import Columns, listed
+from mining.sources.columns import Columns, is_position, listed
 from mining.sources.headers import Header, count_filled, find_header, first_rows, lay_out, usual_width
 from mining.sources.quoting import cut_records
 from mining.sources.streams import peek, whole_lines
 
 SAMPLE_BYTES = 120_000  # within the csv module's limit on a field
+_SAMPLE_END = SAMPLE_BYTES - 4  # less a character that was cut
 _DELIMITERS = "\t,;|"
 _NO_DELIMITER = "\x1f"  # so that the commas in a file of one column stay in its text
 _DECLARATION = re.compile(r'"?sep=(.)"?[^\w\r\n]*(\r\n|\r|\n)', re.IGNORECASE)
@@ -55,6 +57,8 @@ def read_delimited(blocks: Iterator[bytes], settings: ReadingSettings, place: st
     if not any(map(count_filled, sample.rows)) and len(head) < SAMPLE_BYTES:
         return
     skipped, columns = lay_out(sample.rows, sample.header, settings, place)
+    if sample.starts[skipped] > _SAMPLE_END:
+        raise InputError(f"{place}: its header runs past the first {SAMPLE_BYTES:,} bytes. Save fewer columns.")
     delimiter = sample.delimiter if len(columns.names) > 1 else _NO_DELIMITER
     blocks = chain([next(blocks)[sample.starts[skipped] :]], blocks)
 
@@ -92,6 +96,8 @@ def take_sample(head: bytes, settings: ReadingSettings) -> Sample:
         return max(headed, key=lambda sample: sample.merit)
     if regular.regularity > 0.3:
         return Sample(regular.delimiter, regular.rows, regular.starts, None)
+    if any(is_position(asked) and asked != "1" for asked in (settings.text_column, settings.date_column)):
+        return max(samples, key=lambda sample: usual_width(sample.rows))
     return _split(text, 0, _NO_DELIMITER, settings)
 
 
@@ -103,7 +109,7 @@ def _split(text: str, start: int, delimiter: str, settings: ReadingSettings) -> 
         rows.append(row)
         starts.append(starts[-1] + len(text[previous : lines.tell()].encode()))
         previous = lines.tell()
-    if len(rows) > 1 and starts[-1] > SAMPLE_BYTES - 4:  # the sample ends within this row
+    if len(rows) > 1 and starts[-1] > _SAMPLE_END:  # the sample ends within this row
         rows.pop()
     return Sample(delimiter, rows, starts, find_header(rows, settings))
 
@@ -156,10 +162,12 @@ def _parse(
     return table, numbers, [row for row in ragged if row.actual_columns not in enough]
 
 
-def _raw(data: bytes, delimiter: str, columns: Columns, positions: Positions) -> list[str]:
+def _raw(data: bytes, delimiter: str, columns: Columns, positions: Positions) -> pa.StringArray:
+    """In Arrow, as a spreadsheet can leave a million blank rows."""
     table = _parse(data, delimiter, columns, list(range(len(columns.names))))[0].take(positions)
-    rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
-    return [delimiter.join(row) if columns.has_content(row) else "" for row in rows]
+    lines = pc.binary_join_element_wise(*table.columns, delimiter).combine_chunks()
+    index = r"\d*" if columns.may_have_index else ""
+    return pc.if_else(pc.match_substring_regex(lines, rf"^{index}[\s\pZ\x{ord(delimiter):02x}]*$"), "", lines)
 
 
 def _content(line: str, delimiter: str) -> str:

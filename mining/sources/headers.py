@@ -8,7 +8,17 @@ from statistics import mode
 
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
-from mining.sources.columns import NO_DATES, Columns, choose_columns, find_date, find_text, is_position, listed
+from mining.sources.columns import (
+    NO_DATES,
+    TEXT_NAMES,
+    Columns,
+    choose_columns,
+    find_date,
+    find_text,
+    is_position,
+    listed,
+    simplified,
+)
 from mining.sources.dates import count_dates
 
 log = logging.getLogger(__name__)
@@ -28,10 +38,11 @@ class Header:
     fits: bool  # the rows below have a cell for each of its names
     has_date: bool
     filled: int
+    is_usual: bool  # its name for the text is one of the usual ones, and not just like them
 
     @property
-    def merit(self) -> tuple[bool, bool, int]:
-        return self.has_date, self.fits, self.filled
+    def merit(self) -> tuple[bool, bool, int, bool]:
+        return self.has_date, self.fits, self.filled, self.is_usual
 
     @property
     def is_certain(self) -> bool:
@@ -46,8 +57,10 @@ def find_header(rows: Rows, settings: ReadingSettings) -> Header | None:
             continue
         if (text := _named_text(row, settings)) is not None:
             has_date = _named_date(row, settings) not in (None, text)
-            header = Header(index, (usual_width(rows[index + 1 :]) or filled) >= filled, has_date, filled)
+            fits = (usual_width(rows[index + 1 :]) or filled) >= filled
+            header = Header(index, fits, has_date, filled, simplified(row[text]) in TEXT_NAMES)
             under_a_title = 0 < len(above) <= _TITLE_ROWS and _ends_a_title(rows[index - 1])
+            under_a_title |= best is not None and not best.is_usual and len(above) == 1
             # Rows above a header are passed over, so they must not look like data.
             if has_date or max(above, default=0) < filled + under_a_title:
                 if header.is_certain:
@@ -68,6 +81,9 @@ def lay_out(rows: Rows, header: Header | None, settings: ReadingSettings, place:
         return 0, choose_columns([""] * usual_width(rows), settings, place)
     if titles := [row for row in rows[: header.index] if count_filled(row)]:
         log.info("%s: passing over %d title row(s) above the header.", place, len(titles))
+
+    if is_position(settings.text_column):
+        log.warning("%s: taking %s for its header.", place, listed(rows[header.index]))
 
     names = [name.strip() for name in rows[header.index]]
     while not names[-1]:

@@ -1,44 +1,36 @@
 """JSON arrays, and objects that wrap their records as NewsAPI's replies do. Arrays are streamed."""
 
-import io
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
-
-import ijson
 
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
 from mining.sources.batches import Records
-from mining.sources.columns import find_text
+from mining.sources.columns import find_text, listed
 from mining.sources.named_values import Gatherer
 
 _WRAPPERS = ("articles", "data", "items", "results", "records", "docs", "hits", "rows", "headlines", "news", "response")
-_PIECE_BYTES = 2**16
+_NOT_SPACE = re.compile(r"\S")
+_DECODER = json.JSONDecoder(strict=False)
 
 
 def read_json(blocks: Iterator[bytes], settings: ReadingSettings, place: str) -> Iterator[Records]:
-    parser = _Parser(blocks, place)
-    records = (record for value in parser.values() for record in _unwrapped(value, settings, place))
-    try:
-        yield from Gatherer(settings, place).gather(records)
-    except (ijson.JSONError, UnicodeError) as error:
-        cause = str(error).removeprefix("b'").replace("\\n", "\n").splitlines()[0]
-        raise InputError(
-            f"{place}: the JSON is invalid or truncated before byte {parser.position:,} ({cause}). Save it again."
-        ) from error
+    values = _Parser(blocks, place).values()
+    return Gatherer(settings, place).gather(record for value in values for record in _unwrapped(value, settings, place))
 
 
 def is_wrapper(line: bytes, settings: ReadingSettings) -> bool:
-    """Whether this line is an object that holds many records."""
+    """Whether this line is an object that holds many records. It may be cut short."""
     try:
         value = json.loads(line)
         return next(_unwrapped(value, settings, ""), None) is not value
     except InputError:
         return True
     except (ValueError, RecursionError):
-        return False
+        return re.search(rb'"articles":\s*\[', line) is not None
 
 
 def _unwrapped(value: Any, settings: ReadingSettings, place: str) -> Iterator[Any]:
@@ -92,47 +84,96 @@ def _rows_of_columns(columns: dict[str, Any]) -> Iterator[dict[str, Any]] | None
 
 
 class _Parser:
-    """Builds values from ijson's events, within the limits on nesting and size."""
+    """Decodes one value at a time from a window on the text, which grows only to hold a larger value."""
 
     def __init__(self, blocks: Iterator[bytes], place: str) -> None:
         self.blocks, self.place = blocks, place
-        self.block = io.BytesIO()
-        self.position = self.value_start = self.token_start = 0
-
-    def read(self, size: int) -> bytes:
-        if self.position - self.token_start > limits.RECORD_BYTES:
-            raise self._too_large(f"a value is longer than the limit of {limits.RECORD_BYTES // limits.MB} MB")
-        if self.position - self.value_start > limits.JSON_OBJECT_BYTES:
-            raise self._too_large(f"one object is larger than the limit of {limits.JSON_OBJECT_BYTES // limits.MB} MB")
-        while size and self.block.tell() == len(self.block.getvalue()) and (block := next(self.blocks, None)):
-            self.block = io.BytesIO(block)
-        piece = self.block.read(size)
-        self.position += len(piece)
-        return piece
+        self.window, self.at = "", 0
+        self.lines_before = 0
 
     def values(self) -> Iterator[Any]:
         """The items of each top-level array, and each other top-level value."""
-        builder, depth, base, events = ijson.ObjectBuilder(), 0, 0, 0
-        for event, value in ijson.basic_parse(self, buf_size=_PIECE_BYTES, multiple_values=True, use_float=True):
-            self.token_start = self.position
-            if event in ("start_map", "start_array"):
-                depth += 1
-                if depth > limits.JSON_DEPTH:
-                    raise self._too_large(f"its nesting is deeper than the limit of {limits.JSON_DEPTH}")
-                if depth == 1 and (base := int(event == "start_array")):
-                    continue
-            elif event in ("end_map", "end_array"):
-                depth -= 1
-                if depth < base:
-                    base = 0
-                    continue
-            builder.event(event, value)
-            events += 1
-            if depth == base:
-                yield builder.value
-                builder, events, self.value_start = ijson.ObjectBuilder(), 0, self.position
-            elif events > limits.JSON_VALUES:
-                raise self._too_large(f"one object holds more than the limit of {limits.JSON_VALUES:,} keys and values")
+        while self._next_character():
+            if not self._take("["):
+                yield self._value()
+            elif not self._take("]"):
+                yield self._value()
+                while self._take(","):
+                    yield self._value()
+                if not self._take("]"):
+                    raise self._invalid("Expecting ',' or ']'", self.at)
+
+    def _value(self) -> Any:
+        self._next_character()
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self.window, self.at)
+            except json.JSONDecodeError as error:
+                may_go_on = error.msg.startswith("Unterminated") or error.pos > len(self.window) - 16
+                if not (may_go_on and self._read_more()):
+                    raise self._invalid(error.msg, error.pos) from None
+            except RecursionError:
+                raise self._too_deep() from None
+            except ValueError:
+                raise self._invalid("A number has too many digits", self.at) from None
+            else:
+                if end < len(self.window) or not self._read_more():  # a number could go on
+                    break
+        if end - self.at > 2 * limits.JSON_DEPTH and _is_too_deep(value):
+            raise self._too_deep()
+        self.at = end
+        return value
+
+    def _take(self, character: str) -> bool:
+        found = self._next_character() == character
+        self.at += found
+        return found
+
+    def _next_character(self) -> str:
+        while not (found := _NOT_SPACE.search(self.window, self.at)):
+            self.at = len(self.window)
+            if not self._read_more():
+                return ""
+        self.at = found.start()
+        return found[0]
+
+    def _read_more(self) -> bool:
+        """At least double what is left of the window, so that decoding it again and again takes linear time."""
+        left = len(self.window) - self.at
+        if left >= limits.JSON_OBJECT_BYTES:
+            raise self._too_large(f"one value is larger than the limit of {limits.JSON_OBJECT_BYTES // limits.MB} MB")
+        more = ""
+        while (
+            len(more) <= min(left, limits.JSON_OBJECT_BYTES - left) and (block := next(self.blocks, None)) is not None
+        ):
+            more += block.decode()
+        if more:
+            self.lines_before += self.window.count("\n", 0, self.at)
+            self.window, self.at = self.window[self.at :] + more, 0
+        if left > limits.BATCH_BYTES and sum(map(self.window.count, ",[{")) > limits.JSON_VALUES:
+            raise self._too_large(f"one object holds more than the limit of {limits.JSON_VALUES:,} values")
+        return bool(more)
+
+    def _invalid(self, cause: str, position: int) -> InputError:
+        line = self.lines_before + self.window.count("\n", 0, position) + 1
+        near = listed([self.window[max(position - 30, 0) : position + 30]])
+        return InputError(
+            f"{self.place}, line {line:,}: the JSON is invalid or truncated near {near} ({cause}). "
+            "Mend it there, or save it again."
+        )
+
+    def _too_deep(self) -> InputError:
+        return self._too_large(f"its nesting is deeper than the limit of {limits.JSON_DEPTH}")
 
     def _too_large(self, fault: str) -> InputError:
         return InputError(f"{self.place}: {fault}. Save the records as JSON Lines, a flat object on each line.")
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(limits.JSON_DEPTH + 1):
+        nested = [held.values() if isinstance(held, dict) else held for held in level if isinstance(held, dict | list)]
+        if not nested:
+            return False
+        level = [inner for held in nested for inner in held]
+    return True

@@ -36,7 +36,7 @@ def _read(file: pq.ParquetFile, settings: ReadingSettings, place: str) -> Iterat
     if columns.text < len(schema) and pa.types.is_nested((text := schema.field(columns.text)).type):
         raise InputError(f'{place}: column "{text.name}" holds {text.type}, not text. Name another with --text-column.')
     stored = [columns.names[at] for at in columns.wanted if at < len(schema)]
-    batch_rows = _rows_in_a_batch(file, stored)
+    batch_rows = _rows_in_a_batch(file, stored, place)
     whole_rows = _WholeRows(file, batch_rows)
 
     done = 0
@@ -57,11 +57,17 @@ def _partition_values(path: str) -> dict[str, pa.Scalar]:
     }
 
 
-def _rows_in_a_batch(file: pq.ParquetFile, names: list[str]) -> int:
+def _rows_in_a_batch(file: pq.ParquetFile, names: list[str], place: str) -> int:
     """Judged from the first rows too, as the stored size hides how often a long text is repeated."""
     groups = map(file.metadata.row_group, range(file.num_row_groups))
-    chunks = (group.column(at) for group in groups for at in range(group.num_columns))
-    stored = sum(chunk.total_uncompressed_size for chunk in chunks if chunk.path_in_schema.split(".")[0] in names)
+    chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
+    chunks = [chunk for chunk in chunks if chunk.path_in_schema.split(".")[0] in names]
+    if any(chunk.total_uncompressed_size > limits.RECORD_BYTES * max(chunk.num_values, 1) for chunk in chunks):
+        raise InputError(
+            f"{place}: a value is longer than the limit of {limits.RECORD_BYTES // limits.MB} MB. "
+            "Remove it, or split it into shorter documents."
+        )
+    stored = sum(chunk.total_uncompressed_size for chunk in chunks)
     first = next(file.iter_batches(16, columns=names, use_threads=False), None)
     row_bytes = max(stored / max(file.metadata.num_rows, 1), first.nbytes / len(first) if first else 0, 1)
     return min(int(limits.BATCH_BYTES / row_bytes) + 1, _MOST_ROWS)

@@ -31,14 +31,18 @@ def cut_records(lines: bytes, delimiter: bytes, width: int, *, final: bool) -> C
     data = np.frombuffer(lines, np.uint8)
     done = bytearray()
     position = record_start = 0
+    spans_lines = False  # whether the record so far does
     while (quote := _next_unusual_quote(data, position, delimiter[0])) < len(lines):
         if line_end := max(lines.rfind(b"\n", position, quote), lines.rfind(b"\r", position, quote)) + 1:
             record_start = len(done) + line_end - position
+            spans_lines = False
         done += lines[position:quote]
 
         quoted = _QUOTED.match(lines, quote)
         well_formed = quoted is not None and _ends_field(lines, quoted.end(), delimiter)
-        if quoted and well_formed and not _swallows_rows(lines, done[record_start:], quoted, delimiter, width):
+        if quoted and well_formed and not spans_lines:
+            spans_lines = well_formed = not _swallows_rows(lines, done[record_start:], quoted, delimiter, width)
+        if quoted and well_formed:
             done += quoted[0]
             position = quoted.end()
         elif (quoted or final) and (literal := _literal_field(lines, quote, delimiter)):
@@ -68,10 +72,12 @@ def _literal_field(lines: bytes, start: int, delimiter: bytes) -> tuple[bytes, i
 
 def _swallows_rows(lines: bytes, before: bytearray, quoted: re.Match[bytes], delimiter: bytes, width: int) -> bool:
     """Whether two stray quotes pass for one field: each line that they span is a whole row in its own right."""
+    if width < 2 or quoted[0].count(delimiter) < width - 1:
+        return False
     after = re.compile(rb"[^\r\n]*").match(lines, quoted.end())
     spanned = (bytes(before) + quoted[0] + (after[0] if after else b"")).splitlines()
     rows = [line.split(delimiter) for line in spanned if line]
-    if width < 2 or any(len(row) != width for row in rows):
+    if any(len(row) != width for row in rows):
         return False
     is_dated = any(all(map(_DATE.match, column)) for column in zip(*rows, strict=True))
     if delimiter == b"\t":  # such files are often not quoted at all

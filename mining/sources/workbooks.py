@@ -99,8 +99,12 @@ def _of_one_width(rows: list[list[str]]) -> list[list[str]]:
 
 
 def _records(rows: list[list[str]], columns: Columns, done: int) -> Records:
+    def line(row: list[str]) -> str:
+        has_index = columns.may_have_index and bool(row) and row[0].isdecimal()
+        return "\t".join(row) if count_filled(row[has_index:]) else ""
+
     def raw(positions: Positions) -> list[str]:
-        return ["\t".join(rows[at]) if columns.has_content(rows[at]) else "" for at in positions]
+        return [line(rows[at]) for at in positions]
 
     values = {at: strings_of([row[at] if at < len(row) else "" for row in rows]) for at in columns.wanted}
     return Records(columns, values, np.arange(len(rows)) + done + 1, raw)

@@ -79,11 +79,22 @@ def test_ragged_rows(load, save):
     assert loaded.rejects[0]["raw"] == "20200113,a, b,x"
 
 
+def test_positions_with_a_space_after_each_comma(load, save):
+    loaded = load(save("Rain hits coast, 2020-01-13\n"), text_column="1", date_column="2")
+    assert (loaded.texts, loaded.dates) == (["Rain hits coast"], ["2020-01-13"])
+
+
+def test_a_column_named_like_one_of_the_results_is_kept_under_another_name(load, save):
+    with pytest.raises(ValueError, match="--keep source_"):
+        load(save("title,source\nA story,Wire\n"), keep="source")
+    assert load(save("title,source\nA story,Wire\n"), keep="source_").rows[0]["source_"] == "Wire"
+
+
 def test_a_repeated_header_is_no_document(load, save):
     assert load(save(HEADER + ROWS + HEADER + ROWS)).reasons == {9: "a repeat of the header"}
 
 
-@pytest.mark.parametrize("above", ["", "Headlines\n\n", "# Exported: today\n# By: desk\n"])
+@pytest.mark.parametrize("above", ["", "News headlines\n", "Headlines\n\n", "# Exported: today\n# By: desk\n"])
 def test_one_column_keeps_its_commas(above, load, save):
     texts = ["Rain, then sun", "text, lies, video", "Title", "Up 1,000; down 5 | Wire"]
     assert load(save(above + "headline\n" + "\n".join(texts))).texts == texts
@@ -108,6 +119,7 @@ def test_positions_keep_the_first_row(header, load, save):
         ("id,blurb", {"text_column": "story"}, 'no text column "story" found among "id", "blurb"'),
         ("id,title", {"date_column": "day"}, 'no date column "day"'),
         ("id,title", {"keep": "outlet"}, 'no column "outlet"'),
+        pytest.param("title" + ",other" * 30_000, {}, "header runs past", id="wide"),
         ("title,title", {}, "several columns"),
     ],
 )

@@ -3,8 +3,12 @@ import zipfile
 
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mining.errors import InputError
+from mining.settings.reading import ReadingSettings
+from mining.sources.json_documents import read_json
 
 LINE = '{"title": "A plain story", "date": 20200113, "source": {"name": "Wire"}}\n'
 PROSE = "The year was a good one for the country. We built roads and opened schools.\n\n" * 3
@@ -38,6 +42,26 @@ def test_json_lines_may_change_types_and_gain_dates(load, save):
     assert load(save('{"title": "undated"}\n' * 9000 + LINE, "regular.jsonl")).dates[-1] == "2020-01-13"
 
 
+@given(st.lists(st.text(max_size=30) | st.integers() | st.booleans() | st.none(), max_size=6), st.integers(1, 40))
+def test_a_json_array_survives_any_block_boundary(values, size):
+    records = [{"title": "story", "extra": [value]} for value in values]
+    data = json.dumps(records, indent=1).encode()
+    blocks = (data[at : at + size] for at in range(0, len(data), size))
+    batches = read_json(blocks, ReadingSettings(), "news.json")
+    raws = [raw for batch in batches for raw in batch.raw(range(len(batch.numbers)))]
+    assert [json.loads(raw) for raw in raws] == records
+
+
+def test_json_as_python_writes_it(load, save):
+    records = [{"title": "One", "id": 10**30, "score": float("nan")}, {"title": float("nan"), "id": 2}, {"title": 3}]
+    loaded = load(save(json.dumps(records), "news.json"))
+    assert (loaded.texts, loaded.reasons) == (["One", "3"], {2: "no text"})
+
+
+def test_a_long_reply_on_one_line(load, save):
+    assert len(load(save(json.dumps({"articles": [{"title": "A story"}] * 9000}), "pages.jsonl")).rows) == 9000
+
+
 def test_a_record_that_lists_others_is_still_one_record(load, save):
     record = {"title": "Main", "related": [{"title": "Other"}], "data": [1]}
     assert load(save(json.dumps([record, record]), "news.json")).texts == ["Main", "Main"]
@@ -47,13 +71,15 @@ def test_a_record_that_lists_others_is_still_one_record(load, save):
     ("content", "name", "message"),
     [
         ("[" * 100_000, "deep.json", "nesting is deeper"),
-        ('[{"title": "' + "a" * 2**25, "long.json", "limit of 16 MB"),
+        ('{"articles": [' + "[]," * 2**22, "wide.json", "limit of 5,000,000 values"),
+        ("[" * 300 + "]" * 300, "deep.json", "nesting is deeper"),
+        ('[\n{"title": "a"},\n]', "comma.json", "line 3: the JSON is invalid"),
         ('{"status": "error", "code": "rateLimited"}', "reply.json", "rateLimited"),
         ("<!DOCTYPE html><html><body>Sign in</body></html>", "news.csv", "web page"),
         (b"\xd0\xcf\x11\xe0" + bytes(100), "old.xls", "Save it as plain xlsx"),
         ("date,title\n", "news.parquet", "damaged"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_refusal_names_its_cause(content, name, message, load, save):
     with pytest.raises(InputError, match=message):
