@@ -1,0 +1,51 @@
+"""Numbers that describe topics."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.special import entr
+
+from mining.analyses.topics.lda import Floats
+
+
+def count_together(documents: csr_array, tops: NDArray[np.intp]) -> NDArray[np.int64]:
+    """For each topic's row of terms, how many documents hold each pair. The diagonal counts single terms."""
+    terms, places = np.unique(tops, return_inverse=True)
+    holds = (documents[:, terms] > 0).astype(np.int64)
+    together, places = (holds.T @ holds).toarray(), places.reshape(tops.shape)
+    return np.asarray(together[places[:, :, None], places[:, None, :]])
+
+
+def npmi(together: NDArray[np.int64], documents: int) -> NDArray[np.float64]:
+    """Each topic's mean over its pairs of terms: -1 for a pair that never meets, and 1 for one that never parts."""
+    first, second = np.triu_indices(together.shape[1], 1)
+    shares = together / max(documents, 1)
+    joint, apart = shares[:, first, second], shares[:, first, first] * shares[:, second, second]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        scores = np.select([joint == 0, joint == 1], [-1.0, 1.0], np.log(joint / apart) / -np.log(joint))
+    return np.asarray(scores.sum(axis=1) / max(len(first), 1))
+
+
+def relevance(probabilities: Floats, overall: Floats, weight: float) -> Floats:
+    """Sievert and Shirley's: at weight 1 the log of a term's probability in the topic, and at 0 that of its lift."""
+    return np.asarray(np.log(probabilities) - (1 - weight) * np.log(overall))
+
+
+def jensen_shannon_distances(probabilities: Floats) -> NDArray[np.float64]:
+    """Between each pair of columns, in bits, so from 0 to 1."""
+    topics = np.ascontiguousarray(probabilities.T, np.float64)
+    entropies = entr(topics).sum(axis=1)
+    divergences = np.zeros((len(topics), len(topics)))
+    for i, topic in enumerate(topics):
+        divergences[i, :i] = entr((topic + topics[:i]) / 2).sum(axis=1) - (entropies[i] + entropies[:i]) / 2
+    return np.asarray(np.sqrt(np.maximum(divergences + divergences.T, 0) / np.log(2)))
+
+
+def lay_out(distances: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Classical scaling: the points of a plane whose distances come nearest to these."""
+    if len(distances) < 2:
+        return np.zeros((len(distances), 2))
+    centring = np.eye(len(distances)) - 1 / len(distances)
+    spreads, axes = np.linalg.eigh(centring @ distances**2 @ centring / -2)
+    points = axes[:, :-3:-1] * np.sqrt(np.maximum(spreads[:-3:-1], 0))
+    return np.asarray(points * np.where(points[0] < 0, -1, 1))

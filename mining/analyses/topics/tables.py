@@ -1,0 +1,95 @@
+"""The tables that describe the topics."""
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from mining.analyses.base import Tables
+from mining.analyses.clusters.excerpts import examples_by_cluster
+from mining.analyses.clusters.labels import LISTED_TERMS, name_clusters
+from mining.analyses.topics import measures
+from mining.analyses.topics.lda import Floats, Lda
+from mining.analyses.totals import ratio, sum_by
+from mining.analyses.trends.periods import is_complete, period_of, suitable_unit
+from mining.settings import Settings
+
+_RANKED_TERMS = 30
+_RELEVANCE_WEIGHT = 0.6
+_STRINGS = pa.list_(pa.string())
+
+
+def likeliest(lda: Lda) -> NDArray[np.intp]:
+    """A row of terms for each topic, best first."""
+    tops = [_highest(counts, LISTED_TERMS) for counts in lda.counts.T]
+    return np.array(tops, np.intp).reshape(lda.k, min(LISTED_TERMS, len(lda.counts)))
+
+
+def as_lists(matrix: NDArray[np.generic]) -> pa.ListArray:
+    """A list for each row."""
+    return pa.ListArray.from_arrays(np.arange(len(matrix) + 1, dtype=np.int32) * matrix.shape[1], matrix.ravel())
+
+
+def describe(lda: Lda, terms: pa.ChunkedArray, tally: Tables, settings: Settings) -> Tables:
+    """Terms and the map come from the model, so they hold still between refits; the rest follows the corpus."""
+    tops, totals = likeliest(lda), sum_by([tally["daily"].drop_columns("date")], ["topic"])
+    top_terms = [terms.take(top).to_pylist() for top in tops]
+    weights = np.asarray(totals["weight"])
+    topic, label = np.arange(lda.k, dtype=np.int32), pa.array(name_clusters(top_terms), pa.string())
+    share = weights / max(weights.sum(), 1)
+    together = np.asarray(tally["together"]["documents"]).reshape(*tops.shape, tops.shape[1])
+    documents = np.asarray(totals["rows" if settings.duplicates == "count" else "distinct"]).sum()
+    x, y = measures.lay_out(measures.jensen_shannon_distances(lda.probabilities)).T
+    topics = {
+        "topic": topic,
+        "label": label,
+        "size": totals["rows"],
+        "share": share,
+        "coherence": measures.npmi(together, documents),
+        "terms": pa.array(top_terms, _STRINGS),
+        "examples": pa.array(examples_by_cluster(tally["excerpts"], lda.k), _STRINGS),
+    }
+    return {
+        "topics": pa.table(topics),
+        "topic_terms": _ranked_terms(lda, terms),
+        "term_topics": pa.table({"term": terms, "probabilities": as_lists(lda.probabilities)}),
+        "topic_trends": _trends(tally["daily"], settings),
+        "topic_map": pa.table({"topic": topic, "label": label, "share": share, "x": x, "y": y}),
+    }
+
+
+def _ranked_terms(lda: Lda, terms: pa.ChunkedArray) -> pa.Table:
+    """The terms that lead a topic at any weight of relevance, so that a reader can choose the weight."""
+    sizes = lda.counts.sum(axis=0)
+    overall = (lda.probabilities * (sizes / sizes.sum())).sum(axis=1)
+    is_ranked = np.zeros(lda.counts.shape, np.bool_)
+    for topic, probabilities in enumerate(lda.probabilities.T):
+        for weight in np.linspace(0, 1, 11).tolist():
+            is_ranked[_highest(measures.relevance(probabilities, overall, weight), _RANKED_TERMS), topic] = True
+    columns, topics = np.nonzero(is_ranked)
+    probabilities = lda.probabilities[columns, topics]
+    ranked = {
+        "topic": topics.astype(np.int32),
+        "term": terms.take(columns),
+        "probability": probabilities,
+        "overall_probability": overall[columns],
+        "relevance": measures.relevance(probabilities, overall[columns], _RELEVANCE_WEIGHT),
+    }
+    return pa.table(ranked).sort_by([("topic", "ascending"), ("probability", "descending")])
+
+
+def _trends(daily: pa.Table, settings: Settings) -> pa.Table:
+    daily = daily.filter(daily["date"].is_valid())
+    days = np.asarray(daily["date"])
+    unit = suitable_unit(days, np.asarray(daily["rows"])) if settings.period == "auto" else settings.period
+    totals = sum_by([daily.set_column(0, "period", pa.array(period_of(days, unit)))], ["period", "topic"])
+    periods = np.asarray(totals["period"])
+    _, places = np.unique(periods, return_inverse=True)
+    share = ratio(totals["weight"], np.bincount(places, totals["weight"])[places])
+    totals = totals.drop_columns("weight").append_column("share", share)
+    return totals.add_column(2, "is_complete", pa.array(is_complete(periods, days, unit)))
+
+
+def _highest(scores: Floats, count: int) -> NDArray[np.intp]:
+    """Best first; of equals, the commoner term."""
+    contenders = np.flatnonzero(scores >= np.partition(scores, -min(count, len(scores)))[-min(count, len(scores))])
+    return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]
