@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mining.errors import InputError
 from mining.results import Results
 from mining.settings import read_job_file
+from mining.settings.clusters import DEFAULT_COMPARED_ROWS, DEFAULT_SEEDS
 from mining.store.commits import latest
 from mining.store.folder import Folder
+
+if TYPE_CHECKING:
+    from mining.pipeline.compare import Comparison, Variants
 
 Place = str | os.PathLike[str]
 
@@ -36,6 +40,23 @@ def update(
     return Results(*carry_out(plan_update(*_request(inputs, out, job, settings), refit=refit)))
 
 
+def compare(
+    inputs: Any,
+    variants: Variants,
+    *,
+    job: Place | None = None,
+    label_column: str | None = None,
+    seeds: int = DEFAULT_SEEDS,
+    sample: int = DEFAULT_COMPARED_ROWS,
+    **settings: Any,
+) -> Comparison:
+    """Cluster one sample with each variant of the settings, such as `{"stemmer": "lemma"}`, over several seeds."""
+    from mining.pipeline.compare import compare
+
+    inputs, _, given = _with_job_file(inputs, job, settings)
+    return compare(inputs, variants, given, label_column=label_column, seeds=seeds, sample=sample)
+
+
 def open(out: Place) -> Results:
     """The newest results in `out`."""
     folder = Folder.at(out)
@@ -48,13 +69,19 @@ def open(out: Place) -> Results:
 def _request(
     inputs: Any, out: Place | None, job: Place | None, settings: dict[str, Any]
 ) -> tuple[list[Any], Folder, dict[str, Any]]:
-    given = read_job_file(job) if job else {}
-    job_inputs, job_out = given.pop("inputs", []), given.pop("out", None)
+    inputs, job_out, given = _with_job_file(inputs, job, settings)
     if not (out := out or job_out):
         raise InputError("Nowhere to publish. Give --out, or set `out` in the job file.")
     if not isinstance(out, str | os.PathLike):
         raise InputError(f"out = {out!r}: it should be a path or URL.")
-    return _listed(inputs) or _listed(job_inputs), Folder.at(out), given | settings
+    return inputs, Folder.at(out), given
+
+
+def _with_job_file(inputs: Any, job: Place | None, settings: dict[str, Any]) -> tuple[list[Any], Any, dict[str, Any]]:
+    """The inputs, the job file's `out`, and the settings."""
+    given = read_job_file(job) if job else {}
+    job_inputs, job_out = given.pop("inputs", []), given.pop("out", None)
+    return _listed(inputs) or _listed(job_inputs), job_out, given | settings
 
 
 def _listed(inputs: Any) -> list[Any]:

@@ -33,6 +33,9 @@ class Analysis:
         """On the driver, in a run or refit: the tables that become `self.model`, here and in later updates."""
         return {}
 
+    def prepare(self, corpus: Corpus) -> None:
+        """On the driver, in updates too, once every model is there: passes whose results `annotate` needs."""
+
     def annotate(self, partition: Partition) -> dict[str, Any]:
         """Columns for `documents`, as Arrow or NumPy arrays. A restarted run reads them back instead."""
         return {}

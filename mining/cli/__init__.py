@@ -66,6 +66,8 @@ def launch() -> NoReturn:
     """The entry point of a process that runs one command and ends."""
     # Schedulers end a job with SIGTERM; clusters and scratch must then go as they do on Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Dask supplies the parallelism; BLAS threads would only spin beside it.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.exit(main())
 
 

@@ -14,7 +14,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from mining.engine.exchange import Exchange
@@ -24,8 +23,7 @@ from mining.engine.workspace import Workspace
 from mining.store.commits import Snapshot
 from mining.store.ledger import Ledger, Parts
 from mining.text.hashing import Hashes, chain_each
-from mining.text.stopwords import ENGLISH
-from mining.text.words import Words
+from mining.text.language import LanguageSigns
 
 if TYPE_CHECKING:
     import dask.dataframe as dd
@@ -39,19 +37,20 @@ class Census:
 
     counted: int = 0
     distinct: int = 0
-    words: int = 0
-    stop_words: int = 0  # of the built-in list
-    latin_words: int = 0
+    language: LanguageSigns = field(default_factory=LanguageSigns)
     dates: tuple[date, ...] = ()  # the first and the last, if any row is dated
+
+    @property
+    def words(self) -> int:
+        """In the counted rows."""
+        return self.language.words
 
     def __add__(self, other: Census) -> Census:
         dates = self.dates + other.dates
         return Census(
             self.counted + other.counted,
             self.distinct + other.distinct,
-            self.words + other.words,
-            self.stop_words + other.stop_words,
-            self.latin_words + other.latin_words,
+            self.language + other.language,
             (min(dates), max(dates)) if dates else (),
         )
 
@@ -175,17 +174,12 @@ def _visit_block(item: tuple[int, str | None, pd.DataFrame], *context: Any) -> A
 
 
 def _tokenise(partition: Partition) -> Census:
-    words = partition.words
-    tokens = words.tokens.where(np.repeat(partition.counted, words.tokens.lengths))
-    uses = np.bincount(tokens.ids, minlength=len(tokens.vocabulary))
-    is_latin: NDArray[np.bool_] = pc.string_is_ascii(tokens.vocabulary).to_numpy(zero_copy_only=False)
+    words = partition.words.tokens
     span = pc.min_max(partition.rows["date"]).as_py()
     return Census(
         counted=int(partition.counted.sum()),
         distinct=partition.column("is_duplicate").false_count,
-        words=len(tokens.ids),
-        stop_words=int(uses[Words(tokens, ENGLISH).is_stop].sum()),
-        latin_words=int(uses[is_latin].sum()),
+        language=LanguageSigns.of(words.where(np.repeat(partition.counted, words.lengths))),
         dates=(span["min"], span["max"]) if span["min"] else (),
     )
 

@@ -58,6 +58,8 @@ def _mine(plan: Plan, chosen: list[Analysis], intake: Intake, corpus: Corpus) ->
     with stage("tokenise"):
         corpus.tokenise()
     models = {analysis.name: fit(analysis, corpus) for analysis in chosen}
+    for analysis in chosen:
+        analysis.prepare(corpus)
     with stage("annotate"):
         mined = mine_partitions(chosen, corpus)
     tables: Tables = {}

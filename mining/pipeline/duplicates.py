@@ -37,13 +37,26 @@ class Provenance:
 
 @dataclass(frozen=True)
 class Verdict:
-    """What one range of hashes adds."""
+    """The rows that are added, of one range of hashes or of all."""
 
     by_block: NDArray[np.int64]
     by_source: NDArray[np.int64]
     undated_by_source: NDArray[np.int64]
     duplicates: int
     ledger: Parts
+
+    @classmethod
+    def empty(cls, blocks: int, sources: int) -> Verdict:
+        return cls(np.zeros(blocks, np.int64), np.zeros(sources, np.int64), np.zeros(sources, np.int64), 0, {})
+
+    def __add__(self, other: Verdict) -> Verdict:
+        return Verdict(
+            self.by_block + other.by_block,
+            self.by_source + other.by_source,
+            self.undated_by_source + other.undated_by_source,
+            self.duplicates + other.duplicates,
+            self.ledger | other.ledger,
+        )
 
 
 def send_hashes(rows: pa.Table, block: int, first_place: int, exchange: Exchange, kept: tuple[str, ...]) -> Hashes:

@@ -25,6 +25,7 @@ class Plan:
     settings: Settings
     sources: list[Source]  # to be read
     parent: Snapshot | None  # what OUT holds now
+    unchanged: frozenset[str] = frozenset()  # sources among the inputs that are stored as they are
 
     @property
     def base(self) -> Snapshot | None:
@@ -89,10 +90,11 @@ def plan_update(inputs: Sequence[Any], out: Folder, given: Mapping[str, Any], *,
             f"{out}: its models were fitted with another {' and '.join(map(flag, conflicts))}. "
             "Leave the setting out, or fit again on all stored rows with `headlines update --refit`."
         )
-    unchanged = {(known.source, known.size, known.version) for known in parent.manifest.inputs}
+    versions = {(known.source, known.size, known.version) for known in parent.manifest.inputs}
     found = _find(inputs, settings, out) if inputs or not refit else []
-    sources = [source for source in found if (source.name, source.size, source.version) not in unchanged]
-    return Plan("refit" if refit else "update", out, settings, sources, parent)
+    unchanged = frozenset(source.name for source in found if (source.name, source.size, source.version) in versions)
+    sources = [source for source in found if source.name not in unchanged]
+    return Plan("refit" if refit else "update", out, settings, sources, parent, unchanged)
 
 
 def _find(inputs: Sequence[Any], settings: Settings, out: Folder) -> list[Source]:

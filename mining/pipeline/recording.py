@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import platform
+from collections import Counter
 from datetime import UTC, datetime
 from importlib.metadata import version
 
-from mining.engine.corpus import Census, Corpus
+from mining.engine.corpus import Corpus
 from mining.pipeline.analysing import Mined
 from mining.pipeline.intake import Intake
 from mining.pipeline.plan import Plan
@@ -20,9 +21,8 @@ _LIBRARIES = (
 )
 _FULL_LEDGER_FILE = 1_000_000
 
-# English headlines have one stop word in every four to eight, and other languages next to none of English's.
-_LEAST_ENGLISH_STOP_SHARE = 0.05
-_WORDS_TO_JUDGE_BY = 100
+_REASONS_KEPT = 20
+_NOT_ENGLISH = "Most of this text does not look like English. Stop words, stems and sentiment are English only."
 
 
 def record(
@@ -42,6 +42,7 @@ def record(
     dates = [day.isoformat() for day in corpus.census.dates]
     if base and base.manifest.first_date and base.manifest.last_date:
         dates += [base.manifest.first_date, base.manifest.last_date]
+    reasons = Counter(base.manifest.reject_reasons if base else {}) + intake.reject_reasons
     manifest = Manifest(
         commit=plan.commit,
         run_id=plan.run_id,
@@ -54,9 +55,10 @@ def record(
         timings=corpus.engine.timings,
         counts=(base.manifest.counts if base else Counts()) + intake.added,
         added=intake.added,
+        reject_reasons=dict(reasons.most_common(_REASONS_KEPT)),
         first_date=min(dates, default=None),
         last_date=max(dates, default=None),
-        notices=intake.notices + _language_notice(corpus.census) + corpus.notices,
+        notices=intake.notices + [_NOT_ENGLISH] * corpus.census.language.is_mostly_foreign + corpus.notices,
         findings=corpus.findings,
         tables={name: list(files) for name, files in parts.items()}
         | {name: [path] for name, path in write_tables(out, folder, tables).items()},
@@ -68,11 +70,3 @@ def record(
         file_rows={path: rows for files in [*parts.values(), *ledgers.values()] for path, rows in files.items()},
     )
     return Snapshot(out, manifest)
-
-
-def _language_notice(census: Census) -> list[str]:
-    is_other_script = census.latin_words < census.words / 2
-    lacks_english = census.words >= _WORDS_TO_JUDGE_BY and census.stop_words < _LEAST_ENGLISH_STOP_SHARE * census.words
-    if is_other_script or lacks_english:
-        return ["Most of this text does not look like English. Stop words, stems and sentiment are English only."]
-    return []

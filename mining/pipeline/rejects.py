@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 import numpy as np
 import pyarrow as pa
 
@@ -35,20 +37,24 @@ def refuse_too_many(staged: Staged, plan: Plan, workspace: Workspace) -> None:
     )
 
 
-def store(staged: Staged, originals: list[str], plan: Plan, engine: Engine, workspace: Workspace) -> Parts:
-    """Write the rejects that OUT does not have yet. `originals` has the name that each source is known by there."""
+def store(
+    staged: Staged, originals: list[str], plan: Plan, engine: Engine, workspace: Workspace
+) -> tuple[Parts, Counter[str]]:
+    """Write the rejects that are new to OUT, which knows the sources as `originals`, and count their reasons."""
     names = [
         None if reading.changed else source.name for source, reading in zip(plan.sources, staged.readings, strict=True)
     ]
     context = (workspace, pa.array(names, pa.string()), pa.array(originals, pa.string()), plan.base)
     written = engine.map(_store_block, list(enumerate(staged.rejects)), *context, label="store rejects")
-    parts = {path: rows for part in written for path, rows in part.items()}
-    return parts if parts or plan.base else workspace.write_part("rejects", 0, SCHEMA.empty_table())
+    parts = {path: rows for part, _ in written for path, rows in part.items()}
+    if not parts and not plan.base:
+        parts = workspace.write_part("rejects", 0, SCHEMA.empty_table())
+    return parts, sum((reasons for _, reasons in written), Counter())
 
 
 def _store_block(
     numbered: tuple[int, Block], workspace: Workspace, names: pa.Array, originals: pa.Array, base: Snapshot | None
-) -> Parts:
+) -> tuple[Parts, Counter[str]]:
     index, block = numbered
     rejects = workspace.scratch.get(block.name)
     known_as = originals.take(rejects["source"])
@@ -57,4 +63,6 @@ def _store_block(
         records = rejects.set_column(0, "source", known_as).to_pylist()
         rejects = rejects.filter([tuple(reject.values()) not in stored for reject in records])
     rejects = rejects.set_column(0, "source", names.take(rejects["source"])).drop_null()
-    return workspace.write_part("rejects", index, rejects) if len(rejects) else {}
+    return workspace.write_part("rejects", index, rejects) if len(rejects) else {}, Counter(
+        rejects["reason"].to_pylist()
+    )

@@ -37,7 +37,7 @@ class Input(Record):
     version: str  # the ETag or the modification time
     documents: int = 0
     blank: int = 0
-    digests: list[str] = []  # of its rows, each time that it was read
+    digests: dict[str, int] = {}  # of its rows each time that it was read, with the last row's number
     copy_of: str | None = None
     holds_lost_rows: bool = False  # whether rows stored from it were gone when it was last read
 
@@ -55,6 +55,7 @@ class Manifest(Record):
     timings: dict[str, float]
     counts: Counts
     added: Counts
+    reject_reasons: dict[str, int] = {}  # the commonest, with their counts
     first_date: str | None
     last_date: str | None
     notices: list[str]
