@@ -5,7 +5,7 @@ library scores the few words that matter; a text with "!" or anything like an em
 """
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -47,25 +47,24 @@ class _Lexicon:
         self.needs_whole_text = "(?i)" + "|".join([*spread, rf"\({gap}!", EOS])
 
 
-_lexicon = cache(_Lexicon)
+_LEXICON = _Lexicon()  # on import, which threads take in turn: the library's own lazy loading is not thread-safe
 
 
 def pattern_scores(texts: pa.StringArray, tokens: Tokens) -> Scores:
-    lexicon = _lexicon()
     tokens = _split_at_quotes(tokens)
     words = pc.ascii_rtrim(pc.ascii_ltrim(tokens.vocabulary, PUNCTUATION.replace(".", "")), PUNCTUATION)
-    codes = look_up(words, lexicon.known)
-    dotted = np.flatnonzero(lexicon.is_rated[codes] & holds(tokens.vocabulary, "."))
-    codes[dotted[list(map(_is_abbreviation, tokens.vocabulary.take(dotted).to_pylist()))]] = len(lexicon.known)
-    roles = lexicon.role[codes]
+    codes = look_up(words, _LEXICON.known)
+    dotted = np.flatnonzero(_LEXICON.is_rated[codes] & holds(tokens.vocabulary, "."))
+    codes[dotted[list(map(_is_abbreviation, tokens.vocabulary.take(dotted).to_pylist()))]] = len(_LEXICON.known)
+    roles = _LEXICON.role[codes]
     roles[(roles == _LONG) & (pc.utf8_length(words).to_numpy() <= 2)] = _SHORT
 
     matters, is_modified = _follow_modifiers(roles, tokens.ids, tokens.offsets)
     gist = tokens.where(matters)
-    rated_words = gist.sum_by_document(lexicon.is_rated[codes])
+    rated_words = gist.sum_by_document(_LEXICON.is_rated[codes])
     scores = {
-        "polarity": gist.sum_by_document(lexicon.polarity[codes]) / np.maximum(rated_words, 1),
-        "subjectivity": gist.sum_by_document(lexicon.subjectivity[codes]) / np.maximum(rated_words, 1),
+        "polarity": gist.sum_by_document(_LEXICON.polarity[codes]) / np.maximum(rated_words, 1),
+        "subjectivity": gist.sum_by_document(_LEXICON.subjectivity[codes]) / np.maximum(rated_words, 1),
     }
 
     modified = np.flatnonzero(is_modified)
@@ -74,7 +73,7 @@ def pattern_scores(texts: pa.StringArray, tokens: Tokens) -> Scores:
     rescore(scores, modified, pc.binary_join(gists.cast(pa.list_(pa.string())), " "), _score_gist)
 
     is_exclaimed = (tokens.sum_by_document(holds(tokens.vocabulary, "!")) > 0) & (rated_words > 0)
-    whole = np.flatnonzero(is_exclaimed | np.array(pc.match_substring_regex(texts, lexicon.needs_whole_text)))
+    whole = np.flatnonzero(is_exclaimed | np.array(pc.match_substring_regex(texts, _LEXICON.needs_whole_text)))
     rescore(scores, whole, texts.take(whole), library)
     return scores
 

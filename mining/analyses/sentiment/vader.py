@@ -5,7 +5,7 @@ valence from the library, and a text with "but", emphatic punctuation or an idio
 """
 
 import string
-from functools import cache, lru_cache
+from functools import lru_cache
 from types import SimpleNamespace
 
 import numpy as np
@@ -51,17 +51,16 @@ class _Lexicon:
         self.emoji = {ord(emoji): f" {name}" for emoji, name in self.analyzer.emojis.items() if len(emoji) == 1}
 
 
-_lexicon = cache(_Lexicon)
+_LEXICON = _Lexicon()
 
 
 def vader_scores(texts: pa.StringArray, tokens: Tokens) -> Scores:
-    lexicon = _lexicon()
     tokens = _spell_out_emoji(tokens)
     words = _without_punctuation(tokens.vocabulary)
-    codes = look_up(words, lexicon.known)
-    codes[(codes == len(lexicon.known)) & holds(pc.ascii_lower(words), "n't")] = lexicon.code["don't"]
+    codes = look_up(words, _LEXICON.known)
+    codes[(codes == len(_LEXICON.known)) & holds(pc.ascii_lower(words), "n't")] = _LEXICON.code["don't"]
 
-    rated = np.flatnonzero(lexicon.is_rated[codes][tokens.ids])
+    rated = np.flatnonzero(_LEXICON.is_rated[codes][tokens.ids])
     rows = tokens.documents[rated]
     places = _WINDOW[:, None] + rated
     is_inside = (places >= tokens.offsets[rows]) & (places < tokens.offsets[rows + 1])
@@ -75,16 +74,16 @@ def vader_scores(texts: pa.StringArray, tokens: Tokens) -> Scores:
 
     # Two question marks, or one "!" or "but", act on every rated word of a text.
     force = pc.count_substring(tokens.vocabulary, "?").to_numpy()
-    force = force + 2 * (holds(tokens.vocabulary, "!") | (codes == lexicon.code["but"]))
+    force = force + 2 * (holds(tokens.vocabulary, "!") | (codes == _LEXICON.code["but"]))
     whole = np.unique(rows[(tokens.sum_by_document(force) >= 2)[rows] | _has_idiom(windows)])
-    rescore(scores, whole, texts.take(whole), lambda text: list(lexicon.analyzer.polarity_scores(text).values()))
+    rescore(scores, whole, texts.take(whole), lambda text: list(_LEXICON.analyzer.polarity_scores(text).values()))
     return scores
 
 
 def _spell_out_emoji(tokens: Tokens) -> Tokens:
     foreign = beyond_ascii(tokens.vocabulary)
     written = tokens.vocabulary.take(foreign)
-    spelled = pa.array([token.translate(_lexicon().emoji) for token in written.to_pylist()], written.type)
+    spelled = pa.array([token.translate(_LEXICON.emoji) for token in written.to_pylist()], written.type)
     has_emoji = np.array(pc.not_equal(written, spelled))
     return respell(tokens, foreign[has_emoji], spelled.filter(has_emoji))
 
@@ -102,34 +101,32 @@ def _is_upper(words: pa.StringArray) -> NDArray[np.bool_]:
 
 
 def _has_idiom(windows: NDArray[np.int32]) -> NDArray[np.bool_]:
-    size = len(_lexicon().words) + 1
-    starts = [first * size + second for first, second in _lexicon().idiom_starts]
+    size = len(_LEXICON.words) + 1
+    starts = [first * size + second for first, second in _LEXICON.idiom_starts]
     return np.asarray(np.isin(windows[:-1] * size + windows[1:], starts).any(axis=0))
 
 
 def _valences(windows: NDArray[np.int32], is_stressed: NDArray[np.bool_]) -> NDArray[np.float64]:
     """The valence of the word at the centre of each window (a column)."""
-    lexicon = _lexicon()
-    valences: NDArray[np.float64] = lexicon.valence[windows[_CENTRE]]
-    ruled = np.flatnonzero(lexicon.is_modifier[windows[: _CENTRE + 1]].any(axis=0) | is_stressed[_CENTRE])
+    valences: NDArray[np.float64] = _LEXICON.valence[windows[_CENTRE]]
+    ruled = np.flatnonzero(_LEXICON.is_modifier[windows[: _CENTRE + 1]].any(axis=0) | is_stressed[_CENTRE])
     codes, is_centre = windows[:, ruled].T, _WINDOW == 0
-    codes = np.where(is_centre | (codes == _NO_WORD), codes, lexicon.stand_in[codes])
-    stresses = is_stressed[:, ruled].T & (is_centre | lexicon.is_modifier[codes])
+    codes = np.where(is_centre | (codes == _NO_WORD), codes, _LEXICON.stand_in[codes])
+    stresses = is_stressed[:, ruled].T & (is_centre | _LEXICON.is_modifier[codes])
     valences[ruled] = list(map(_valence_in_context, map(tuple, codes.tolist()), map(tuple, stresses.tolist())))
     return valences
 
 
 @lru_cache(maxsize=100_000)
 def _valence_in_context(codes: tuple[int, ...], stresses: tuple[bool, ...]) -> float:
-    lexicon = _lexicon()
     words = [
-        lexicon.words[code].upper() if is_stressed else lexicon.words[code]
+        _LEXICON.words[code].upper() if is_stressed else _LEXICON.words[code]
         for code, is_stressed in zip(codes, stresses, strict=True)
         if code != _NO_WORD
     ]
     centre = _CENTRE - codes[:_CENTRE].count(_NO_WORD)
     context = SimpleNamespace(words_and_emoticons=words, is_cap_diff=True)
-    return float(lexicon.analyzer.sentiment_valence(0, context, words[centre], centre, [])[0])
+    return float(_LEXICON.analyzer.sentiment_valence(0, context, words[centre], centre, [])[0])
 
 
 def _add_up(valences: NDArray[np.float64], rows: NDArray[np.int32], lengths: NDArray[np.int32]) -> Scores:

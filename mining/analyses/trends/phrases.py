@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
@@ -15,7 +14,6 @@ from mining.engine.partition import Partition
 from mining.settings.trends import Unit
 from mining.text.compiled import compiled
 from mining.text.hashing import Hashes, chain
-from mining.text.tokens import Tokens
 from mining.text.words import Words
 
 PHRASE_BITS = np.uint64(42)
@@ -29,16 +27,16 @@ _CALENDAR_WORDS = (
     "jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|(?:mon|tues|wednes|thurs|fri|satur|sun)day|"
     r"first|second|third|fourth|quarter|qtr|[qh]\d|fy\d*|\d.*"
 )
+# These come and go with a feed of company announcements.
+_COMPANY_MARKS = "inc|corp|corporation|co|plc|ltd|llc|lp|nv|tm|com|www|https?"
 
 
 @dataclass(frozen=True)
 class Mentions:
     """The first use of each phrase in each dated row that counts. One long article alone cannot make a burst."""
 
-    words: Tokens
-    is_telling: NDArray[np.bool_]  # for each entry of the vocabulary: whether it can be in a phrase
     keys: Hashes
-    starts: NDArray[np.int32]  # where each begins in `words.ids`
+    starts: NDArray[np.int32]  # where each begins in `partition.words.tokens.ids`
 
     @classmethod
     def find(cls, partition: Partition, unit: Unit) -> Mentions:
@@ -50,7 +48,7 @@ class Mentions:
         first_keys = first_key(period_of(days[changes], unit)).repeat(np.diff(changes, append=len(days)))
         used = np.flatnonzero(partition.counted & np.array(dates.is_valid()))
         slots = 1 << (512 + 4 * int(words.lengths.max(initial=0))).bit_length()
-        return cls(words, is_telling, *_find(words.ids, words.offsets, used, hashes, is_telling, first_keys, slots))
+        return cls(*_find(words.ids, words.offsets, used, hashes, is_telling, first_keys, slots))
 
 
 def words_in(keys: Hashes) -> NDArray[np.int64]:
@@ -66,8 +64,10 @@ def period_of_key(keys: Hashes) -> Days:
 
 
 def _classify(words: Words) -> dict[str, NDArray[Any]]:
-    is_calendar = np.array(pc.match_substring_regex(words.tokens.vocabulary, f"^(?:{_CALENDAR_WORDS})$"))
-    return {"is_telling": ~words.is_stop & ~is_calendar, "hashes": words.hashes}
+    is_routine = np.array(
+        pc.match_substring_regex(words.tokens.vocabulary, f"^(?:{_CALENDAR_WORDS}|{_COMPANY_MARKS})$")
+    )
+    return {"is_telling": ~words.is_stop & ~is_routine, "hashes": words.hashes}
 
 
 @compiled

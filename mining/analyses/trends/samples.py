@@ -16,7 +16,7 @@ from mining.text.hashing import Hashes
 from mining.text.tokens import Tokens
 
 GAP = "_"
-"""Stands in a context for a word that is in no phrase."""
+"""Stands in a context for a stop word."""
 
 _SAMPLE_SIZE = 24
 _CONTEXT_WORDS = 15  # on either side: all of a headline, and about a sentence of an article
@@ -37,8 +37,8 @@ def draw_samples(corpora: list[Corpus], unit: Unit, wanted: pa.ChunkedArray) -> 
 
 
 def _draw(partition: Partition, unit: Unit, wanted: Hashes) -> pa.Table:
-    mentions = Mentions.find(partition, unit)
-    tokens, lower = mentions.words, pc.utf8_lower(mentions.words.vocabulary)
+    mentions, tokens = Mentions.find(partition, unit), partition.words.tokens
+    lower = pc.utf8_lower(tokens.vocabulary)
     sieve = np.zeros(_SIEVE_SIZE, np.bool_)
     sieve[wanted % _SIEVE_SIZE] = True
     near = np.flatnonzero(sieve.take(mentions.keys.view(np.int64) & (_SIEVE_SIZE - 1)))
@@ -51,7 +51,7 @@ def _draw(partition: Partition, unit: Unit, wanted: Hashes) -> pa.Table:
     phrases = _join(tokens, lower, starts, starts + words_in(keys))
     contexts = _join(
         tokens,
-        pc.if_else(mentions.is_telling, lower, GAP),
+        pc.if_else(partition.words.is_stop, GAP, lower),
         np.maximum(starts - _CONTEXT_WORDS, tokens.offsets[documents]),
         np.minimum(starts + _CONTEXT_WORDS + 2, tokens.offsets[documents + 1]),
     )

@@ -15,7 +15,7 @@ from mining.analyses.trends.phrases import PHRASE_MASK
 from mining.text.hashing import Hashes
 
 BASELINE_PERIODS = 14  # two of each weekday, or a year and a bit of months
-MOST_CANDIDATES = 80
+_MOST_CANDIDATES = 80
 _FEWEST_MENTIONS = 5
 _LEAST_RATIO = 3
 _FALSE_ALARM_RATE = 0.001  # for a period, over all its phrases
@@ -54,25 +54,31 @@ def candidates(period: PhraseCounts, earlier_periods: Iterable[PhraseCounts]) ->
     baseline = [each for each in earlier_periods if each.total]
     if not baseline or not period.total:
         return CANDIDATES.empty_table()
-    is_frequent = period.counts >= _FEWEST_MENTIONS
-    keys, counts, total = period.keys[is_frequent], period.counts[is_frequent].astype(np.int64), period.total
-    earlier = np.column_stack([each.of(keys) for each in baseline])
-    totals = np.array([each.total for each in baseline])
+    totals, total = np.array([each.total for each in baseline]), period.total
+    threshold = chdtri(1, _FALSE_ALARM_RATE / len(period.keys))
 
+    def evidence_above(shares: NDArray[np.float64], counts: NDArray[np.uint32]) -> NDArray[np.float64]:
+        return (counts > shares * total) * _log_likelihood_ratio(counts, total, shares * totals.sum(), totals.sum())
+
+    # The share to beat is at least the lower of any two periods', and that alone rules out most phrases.
+    tested = np.flatnonzero(period.counts >= _FEWEST_MENTIONS)
+    lower_bound = np.min([each.of(period.keys[tested]) / each.total for each in baseline[-2:]], axis=0)
+    tested = tested[evidence_above(lower_bound, period.counts[tested]) > threshold]
+
+    keys, counts = period.keys[tested], period.counts[tested]
+    earlier = np.column_stack([each.of(keys) for each in baseline])
     usual = earlier.sum(axis=1) / totals.sum()
     # What was as common twice before is a season or a fixture. Once before, it may be a story that goes on.
     recurring = np.sort(earlier / totals, axis=1)[:, -2] if len(baseline) > 1 else usual
-    to_beat = np.maximum(usual, recurring)
-    evidence = _log_likelihood_ratio(counts, total, to_beat * totals.sum(), totals.sum())
+    evidence = evidence_above(np.maximum(usual, recurring), counts)
 
-    is_significant = evidence > chdtri(1, _FALSE_ALARM_RATE / len(period.keys))
-    rising = np.flatnonzero(is_significant & (counts >= _LEAST_RATIO * usual * total) & (counts > to_beat * total))
-    best = rising[np.argsort(-evidence[rising], kind="stable")[:MOST_CANDIDATES]]
+    rising = np.flatnonzero((evidence > threshold) & (counts >= _LEAST_RATIO * usual * total))
+    best = rising[np.argsort(-evidence[rising], kind="stable")[:_MOST_CANDIDATES]]
     return pa.table([keys[best], counts[best], usual[best] * total, evidence[best]], schema=CANDIDATES)
 
 
 def _log_likelihood_ratio(
-    now: NDArray[np.int64], total_now: int, before: NDArray[np.float64], total_before: int
+    now: NDArray[np.uint32], total_now: int, before: NDArray[np.float64], total_before: int
 ) -> NDArray[np.float64]:
     """Dunning's G² for two Poisson rates. If they are equal it follows chi-squared with one degree of freedom."""
     pooled = (now + before) / (total_now + total_before)

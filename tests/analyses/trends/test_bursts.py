@@ -75,12 +75,12 @@ def test_more_of_the_same_is_no_burst(corpus, tmp_path):
 
 
 def test_a_story_outranks_a_more_frequent_template_and_calendar_words_never_burst(corpus, tmp_path):
-    story = [f"Glacier {text} in March Q1 2023" for text in filler(40, 1)]
-    template = [f"{text} declares interim dividend" for text in filler(120, 2, words=1)]
-    bursts = run(pd.concat([corpus, told("2023-03-15", story + template)]), tmp_path).table("bursts")
+    story = [f"Glacier {text}" for text in filler(40, 1)]
+    template = [f"{text} Ltd 2022/23 parent results" for text in filler(120, 2, words=1)]
+    calendar = [f"{text} in March Q1 2023" for text in filler(120, 3)]
+    bursts = run(pd.concat([corpus, told("2023-03-15", story + template + calendar)]), tmp_path).table("bursts")
     march = bursts[bursts.period == date(2023, 3, 1)]
-    assert len(march) == 2
-    assert march.phrase.iloc[0] == "glacier"
+    assert march.phrase.tolist() == ["glacier", "parent results"]
     assert march.repetition.iloc[1] > 0.5
 
 
