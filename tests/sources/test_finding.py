@@ -1,10 +1,12 @@
 import functools
+import gzip
 import http.server
 import pickle
 import threading
 from dataclasses import replace
 
 import dask.dataframe as dd
+import fsspec
 import pandas as pd
 import pytest
 
@@ -91,6 +93,23 @@ def test_web_files_are_read_and_named_without_their_secrets(server, save, load):
     assert not has_changed(one)
     with pytest.raises(InputError, match=r"missing.csv: .*404"):
         find(f"{server}/missing.csv?apiKey=hush")
+
+
+def test_object_storage(bucket, load):
+    store, parquet = fsspec.filesystem("s3"), pd.DataFrame({"title": ["Another"]}).to_parquet()
+    store.pipe({f"{bucket}/in/a.csv.gz": gzip.compress(CSV.encode()), f"{bucket}/in/date=20200113/b.parquet": parquet})
+    store.pipe(
+        {f"{bucket}/in/_SUCCESS": b"", f"{bucket}/in/out/runs/1/a.parquet": parquet, f"{bucket}/index.csv": b"x"}
+    )
+    first, second = find(f"{bucket}/in", out=f"{bucket}/in/out")
+    loaded = load(f"{bucket}/in/*.gz", second.name)
+    assert (loaded.texts, loaded.dates) == (["A story", "Another"], [None, "2020-01-13"])
+    assert find(first.name) == [first]
+    assert not has_changed(first)
+    store.pipe(first.name, CSV.encode())
+    assert has_changed(first)
+    with pytest.raises(InputError, match="no such file"):
+        find(f"{bucket}/nothing.csv")
 
 
 def test_dataframes_are_named_for_their_content():

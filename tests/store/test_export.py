@@ -102,6 +102,11 @@ def test_bad_requests(arguments, message, exported, capsys):
     assert message in capsys.readouterr().err
 
 
+def test_export_to_object_storage(results, bucket, headlines):
+    assert headlines("export", results.snapshot.out, "documents", "--to", f"{bucket}/a.jsonl").status == 0
+    assert pd.read_json(f"{bucket}/a.jsonl", lines=True)["text"].tolist() == TEXTS
+
+
 def test_an_input_is_never_written_over(results, exported, capsys):
     exported("documents", results.manifest["inputs"][0]["source"], status=2)
     assert "write over" in capsys.readouterr().err

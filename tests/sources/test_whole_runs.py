@@ -1,0 +1,49 @@
+"""The readers inside the whole job."""
+
+import dask.dataframe as dd
+import pandas as pd
+import pytest
+
+import mining
+
+SUBJECTS = [
+    "police probe fatal fire",
+    "wheat prices rise again",
+    '"great" win for\nthe team',
+    "café owners fear closure",
+]
+ROWS = pd.DataFrame(
+    {
+        "date": pd.date_range("2021-03-01", periods=120),
+        "headline": [f"{SUBJECTS[number % 4]} in district {number % 50}" for number in range(120)],
+    }
+)
+
+
+def tables_of(inputs, out, **settings):
+    results = mining.run(inputs, out=out, clusters=4, only="clusters,ngrams,sentiment", report=False, **settings)
+    return {name: results.table(name).drop(columns=["source", "row"], errors="ignore") for name in results.tables}
+
+
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clean")
+    ROWS.to_csv(folder / "news.csv", index=False)
+    return tables_of([folder / "news.csv"], folder / "out")
+
+
+def mixed(folder):
+    ROWS[:10].to_csv(folder / "a.csv", sep=";", encoding="cp1252", date_format="%d/%m/%Y")  # settled by the next
+    ROWS[10:40].to_csv(folder / "b.csv.zip", date_format="%d/%m/%Y")
+    ROWS[40:60].to_excel(folder / "c.xlsx")
+    ROWS[60:80].to_json(folder / "d.jsonl.gz", orient="records", lines=True, date_format="iso")
+    ROWS[80:100].to_parquet(folder / "e.parquet")
+    return [folder, ROWS[100:]]
+
+
+@pytest.mark.parametrize("inputs", [mixed, lambda _: [dd.from_pandas(ROWS, npartitions=3)]], ids=["mixed", "dask"])
+def test_other_forms_give_the_same_tables(inputs, expected, tmp_path):
+    tables = tables_of(inputs(tmp_path), tmp_path / "out")
+    assert tables.keys() == expected.keys()
+    for name, table in tables.items():
+        pd.testing.assert_frame_equal(table, expected[name], obj=name)
