@@ -9,6 +9,7 @@ from mining.settings.base import Group, Scope
 
 MOST_CLUSTERS = 500
 MOST_CLUSTERS_IN_A_RANGE = 1_500
+DEFAULT_SEEDS, DEFAULT_COMPARED_ROWS = 5, 20_000  # for `compare`
 
 
 def _count_range_or_auto(value: object) -> int | str | None:

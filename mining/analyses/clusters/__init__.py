@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from threadpoolctl import threadpool_limits
 
 from mining.analyses.base import Analysis, Tables
 from mining.analyses.clusters.centres import UNASSIGNED, cluster_sizes, dot_with_own
@@ -53,7 +54,8 @@ class Clusters(Analysis):
 
     def finish(self, tally: Tables, corpus: Corpus) -> Tables:
         terms, sizes = corpus.workspace.vocabulary.terms, np.asarray(tally["sizes"]["size"])
-        tables = describe(self.fitted, terms, sizes, tally["excerpts"], self.settings)
+        with threadpool_limits(1):
+            tables = describe(self.fitted, terms, sizes, tally["excerpts"], self.settings)
         tables |= {name: self.model[name] for name in ("cluster_sweep", "lineage") if name in self.model}
         if corpus.is_update and corpus.previous:
             tables["drift"] = self._report_drift(corpus, corpus.previous)

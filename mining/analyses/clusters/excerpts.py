@@ -54,8 +54,7 @@ def merge_excerpts(parts: list[pa.Table]) -> pa.Table:
 
 def examples_by_cluster(excerpts: pa.Table, k: int) -> list[list[str]]:
     """Each cluster's best-scoring texts, passing over near copies of better ones."""
-    ranked = excerpts.take(_best_of_slots(*(excerpts[name].to_numpy() for name in ("slot", "score", "hash"))))
-    ranked = ranked.sort_by([("score", "descending"), ("hash", "ascending")])
+    ranked = excerpts.sort_by([("score", "descending"), ("hash", "ascending")])
     examples: list[list[tuple[str, set[int]]]] = [[] for _ in range(k)]
     for position, cluster in enumerate(_labels(ranked)):
         if len(examples[cluster]) < EXAMPLES:

@@ -1,0 +1,79 @@
+import pytest
+
+import mining
+from mining.demo import generate
+
+
+@pytest.fixture(scope="module")
+def themes():
+    rows = generate(6_000, themes=6).to_pandas().drop_duplicates("headline_text")
+    return [rows[["headline_text"]] for _, rows in rows.groupby("theme")]
+
+
+@pytest.fixture
+def night(tmp_path, themes):
+    """Adds a slice of some themes to OUT, or starts it with them."""
+
+    def add(numbers, rows, **settings):
+        for number in numbers:
+            themes[number][rows].to_csv(tmp_path / f"{number}-{rows.start}.csv", index=False)
+        return mining.update(str(tmp_path / "*.csv"), tmp_path / "out", only="clusters", report=False, **settings)
+
+    return add
+
+
+def cluster_by_text(results):
+    return results.table("documents").set_index("text")["cluster"]
+
+
+def test_drift_is_quiet_for_more_of_the_same_and_loud_for_a_new_theme(night):
+    first = night([0, 1, 2], slice(0, 300), clusters=3)
+    same = night([0, 1, 2], slice(300, 400))
+    assert any("still fits" in notice for notice in same.notices)
+    other = night([3], slice(0, 100))
+    assert any("--refit" in notice for notice in other.notices)
+
+    drift = other.table("drift")
+    assert drift[["update", "rows", "refit_due"]].to_numpy().tolist() == [[1, 300, False], [2, 100, True]]
+    assert drift["similarity"][0] == pytest.approx(drift["fitted_similarity"][0], rel=0.05)
+    assert drift["unknown_share"][1] > 0.5
+    assert other.table("clusters")["label"].tolist() == first.table("clusters")["label"].tolist()
+    assert cluster_by_text(other)[cluster_by_text(first).index].equals(cluster_by_text(first))
+
+
+def test_drift_counts_unknown_terms_and_ignores_repeats_and_empty_rows(tmp_path):
+    def add(name, *texts):
+        (tmp_path / f"{name}.csv").write_text("\n".join(["text", *texts]))
+        return mining.update(tmp_path / f"{name}.csv", tmp_path / "out", only="clusters", report=False)
+
+    add("first", "storm floods town", "storm closes town", "shares fall again", "shares rise")
+    add("second", "storm floods town", "of the")
+    drift = add("third", "storm wrecks pier", "zebra").table("drift")
+    assert drift["rows"].tolist() == [0, 2]
+    assert drift["unknown_share"].fillna(-1).tolist() == [-1, 3 / 4]
+
+
+def test_a_refit_keeps_ids_and_names_though_sizes_change_order(night):
+    first = night([0, 1, 2], slice(0, 200), clusters=3, cluster_names={"1": "Mine"})
+    before = cluster_by_text(first)
+    smallest = int(first.table("documents").query("cluster == 2")["source"].iloc[0].split("/")[-1][0])
+    refitted = night([smallest], slice(200, 260), refit=True)
+    assert cluster_by_text(refitted)[before.index].equals(before)
+    assert refitted.table("lineage")["event"].tolist() == ["continued"] * 3
+    assert refitted.table("clusters")["label"][1] == "Mine"
+    assert refitted.table("clusters")["size"].tolist() == [200, 200, 260]
+
+
+def test_a_retired_id_is_never_used_again(night):
+    night([0, 1, 2], slice(0, 200), clusters=3)
+    merged = night([], slice(0), refit=True, clusters=2).table("lineage")
+    assert sorted(merged["event"]) == ["continued", "continued", "merged", "retired"]
+    retired = merged.set_index("event")["previous_cluster"]["retired"]
+
+    night([3], slice(0, 200))
+    grown = night([], slice(0), refit=True, clusters=4, cluster_names={int(retired): "Gone"})
+    assert set(grown.table("clusters")["cluster"]) == set(cluster_by_text(grown)) == {0, 1, 2, 3, 4} - {retired}
+    assert sorted(grown.table("lineage").query("refit == 2 and event == 'new'")["cluster"]) == [3, 4]
+    assert any('"Gone" is not used' in notice for notice in grown.notices)
+    assert "drift" not in grown.tables
+    assert len(night([0], slice(200, 210)).table("lineage")) == len(grown.table("lineage"))
