@@ -12,8 +12,10 @@ from mining.text.tokens import Tokens
 from mining.text.words import Words
 
 # Of the commoner languages that are written mostly in ASCII letters.
-_FOREIGN_FUNCTION_WORDS = frozenset(
-    ["der", "die", "das", "und", "von", "mit", "den", "im", "zu", "ein", "eine", "ist", "nicht", "auf", "bei", "nach", "gegen", "de", "la", "el", "los", "las", "en", "del", "que", "por", "con", "para", "una", "al", "se", "le", "les", "des", "du", "et", "un", "une", "est", "dans", "pour", "sur", "au", "aux", "il", "di", "che", "della", "nel", "da", "em", "na", "um", "uma", "com", "het", "een", "van", "voor", "op", "och", "att", "av", "med", "og", "til", "er", "som", "dan", "yang", "ke", "untuk", "dari", "ang", "ng", "sa", "ya", "wa", "ve", "bir", "ile", "nie", "od", "ja", "ei"]
+_FOREIGN_FUNCTION_WORDS = (
+    "der die das und von mit den im zu ein eine ist nicht auf bei nach gegen de la el los las en del que por con para "
+    "una al se le les des du et un une est dans pour sur au aux il di che della nel da em na um uma com het een van "
+    "voor op och att av med og til er som dan yang ke untuk dari ang ng sa ya wa ve bir ile nie od ja ei"
 )
 _LEAST_FOREIGN_SHARE = 0.1
 
@@ -28,7 +30,7 @@ class LanguageSigns:
     def of(cls, words: Tokens) -> LanguageSigns:
         uses = np.bincount(words.ids, minlength=len(words.vocabulary))
         is_ascii = pc.string_is_ascii(words.vocabulary).to_numpy(zero_copy_only=False)
-        is_foreign = Words(words, _FOREIGN_FUNCTION_WORDS).is_stop | ~is_ascii
+        is_foreign = Words(words, frozenset(_FOREIGN_FUNCTION_WORDS.split())).is_stop | ~is_ascii
         return cls(len(words.ids), int(uses[Words(words, ENGLISH).is_stop].sum()), int(uses[is_foreign].sum()))
 
     def __add__(self, other: LanguageSigns) -> LanguageSigns:
