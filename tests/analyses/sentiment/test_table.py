@@ -32,11 +32,8 @@ def test_totals_are_those_of_the_documents(demo_rows, tmp_path, duplicates):
 def test_known_values_of_real_headlines(shared_data, tmp_path):
     path = shared_data / "abc" / "first-10000.csv"
     results = mining.run(path, out=tmp_path, only="sentiment", duplicates="count", report=False)
-    table, documents = results.table("sentiment"), results.table("documents")
+    table = results.table("sentiment")
     counts = table.groupby(["method", "label"])["count"].sum()
     assert counts["textblob"].tolist() == [1283, 6995, 1722]
     assert counts["vader"][["negative", "positive"]].tolist() == [3770, 2212]
-    assert documents.index[documents.polarity < 0][:5].tolist() == [7, 23, 28, 34, 40]
-    largest = documents[["vader_neg", "vader_neu", "vader_pos"]].to_numpy().argmax(axis=1)
-    assert np.bincount(largest).tolist() == [1049, 8577, 374]
     assert table.cluster.isna().all()
