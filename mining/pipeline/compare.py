@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import os
 import shlex
 import tempfile
 import warnings
@@ -110,7 +111,7 @@ def _draw_sample(inputs: Sequence[Any], settings: Settings, size: int) -> tuple[
         raise InputError("No input. Name a file, folder, glob or URL, or list `inputs` in the job file.")
     random, rejected = np.random.default_rng(settings.seed), 0
     drawn, tickets = None, np.empty(0)
-    for source in find_sources(inputs, settings):
+    for source in find_sources(inputs, settings, out=os.devnull):  # nothing is published
         for batch in read(replace(source, frame=dask.compute(source.frame)[0]), settings):
             rows = batch.rows.select(["text", *settings.keep])
             rows = rows if drawn is None else pa.concat_tables([drawn, rows])

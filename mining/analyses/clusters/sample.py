@@ -18,8 +18,8 @@ from mining.analyses.clusters.soft import soften
 
 SMOOTHING = 0.15  # as a part of the mean weight of a term in a row
 SOFT_PASSES = 10
-WORTH_RENUMBERING = 1.01
-"""A refit leaves the clusters that users know only for ones that score this many times as high."""
+COST_OF_MOVING = 0.1
+"""Users know their clusters, so a refit must gain 1% in score for each 10% of the rows that it moves."""
 
 
 class SampleFitter:
@@ -37,9 +37,7 @@ class SampleFitter:
         seeds = np.random.SeedSequence(self._seed).generate_state(restarts)
         labels = max((self._improve(self._embedding.kmeans(k, int(seed)), k) for seed in seeds), key=self._score)
         if previous is not None and previous.max() > UNASSIGNED:
-            familiar = self._improve(self._carry_over(previous, labels, k), k)
-            if self._score(labels) < WORTH_RENUMBERING * self._score(familiar):
-                labels = familiar
+            labels = self._revise(previous, labels, k)
         sums = np.zeros((self._width, k), np.float32)
         sums[self._terms] = self._centres(labels, k).sums
         return Centres(sums, self._smoothing)
@@ -48,7 +46,10 @@ class SampleFitter:
         return Centres(from_fixed_point(sum_by_cluster(self._rows, labels, k)), self._smoothing)
 
     def _score(self, labels: NDArray[np.int32]) -> float:
-        return float(self._centres(labels, labels.max() + 1).assign(self._rows)[1].mean(dtype=np.float64))
+        return float(self._row_scores(labels).mean(dtype=np.float64))
+
+    def _row_scores(self, labels: NDArray[np.int32]) -> NDArray[np.float32]:
+        return self._centres(labels, labels.max() + 1).assign(self._rows)[1]
 
     def _improve(self, labels: NDArray[np.int32], k: int) -> NDArray[np.int32]:
         """Among a handful of rows, leaving one out leaves too little to judge by, and the start may be better."""
@@ -59,9 +60,32 @@ class SampleFitter:
         """Start each empty cluster with the row that fits worst, of those that leave no other cluster empty."""
         labels = labels.copy()
         for empty in np.flatnonzero(cluster_sizes(labels, k) == 0):
-            _, scores = self._centres(labels, k).assign(self._rows)
+            scores = self._row_scores(labels)
             labels[np.where(cluster_sizes(labels, k)[labels] > 1, scores, np.inf).argmin()] = empty
         return labels
+
+    def _revise(self, previous: NDArray[np.int32], fresh: NDArray[np.int32], k: int) -> NDArray[np.int32]:
+        """The previous clusters with as many fresh ones swapped in as pay for the rows that they move."""
+
+        def merit(labels: NDArray[np.int32]) -> float:
+            shared = count_shared(previous, labels, previous.max() + 1, k)
+            return float(
+                self._score(labels) * (1 - COST_OF_MOVING * (1 - shared[pair_up(shared)].sum() / shared.sum()))
+            )
+
+        labels = self._improve(self._carry_over(previous, fresh, k), k)
+        while k > 1 and merit(swapped := self._improve(self._swap_in(labels, fresh, k), k)) > merit(labels):
+            labels = swapped
+        return max(labels, fresh, key=merit)
+
+    def _swap_in(self, labels: NDArray[np.int32], fresh: NDArray[np.int32], k: int) -> NDArray[np.int32]:
+        """The fresh cluster whose rows gain most takes the place of the cluster whose rows would miss it least."""
+        scores = self._rows @ self._centres(labels, k).profiles
+        runner_up, best = np.argsort(scores, axis=1)[:, -2:].T.astype(np.int32)
+        rows = np.arange(len(labels))
+        joins = fresh == np.bincount(fresh, self._row_scores(fresh) - scores[rows, best]).argmax()
+        given_up = np.bincount(best, (scores[rows, best] - scores[rows, runner_up]) * ~joins, k).argmin()
+        return np.where(joins, np.int32(given_up), np.where(best == given_up, runner_up, best))
 
     def _carry_over(self, previous: NDArray[np.int32], fresh: NDArray[np.int32], k: int) -> NDArray[np.int32]:
         """The previous clusters, with new rows added. If k has changed, `fresh` decides which come or go."""

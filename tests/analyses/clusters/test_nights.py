@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import mining
 from mining.demo import generate
@@ -77,3 +79,34 @@ def test_a_retired_id_is_never_used_again(night):
     assert any('"Gone" is not used' in notice for notice in grown.notices)
     assert "drift" not in grown.tables
     assert len(night([0], slice(200, 210)).table("lineage")) == len(grown.table("lineage"))
+
+
+def test_a_new_theme_takes_one_place_and_leaves_the_other_clusters_alone(night):
+    before = cluster_by_text(night([0, 1, 2], slice(0, 200), clusters=4))
+    refitted = night([3], slice(0, 200), refit=True)
+    after = cluster_by_text(refitted)
+    assert set(after.drop(before.index)) == {4}
+    assert (after[before.index] == before).mean() > 0.8
+    assert sorted(refitted.table("lineage")["event"]) == ["continued"] * 3 + ["merged", "new", "retired"]
+
+
+TEXTS = st.lists(
+    st.lists(st.sampled_from(["storm", "flood", "bank", "rates", "goal", "the"]), min_size=1).map(" ".join),
+    min_size=1,
+    max_size=8,
+)
+
+
+@settings(max_examples=8)
+@given(TEXTS, TEXTS, st.sampled_from([None, "auto"]))
+def test_tables_agree_with_the_rows_after_any_update_and_refit(tmp_path_factory, first, second, k):
+    folder = tmp_path_factory.mktemp("nights")
+    for name, texts, refit in (("first", first, False), ("second", second, False), ("third", first, True)):
+        (folder / f"{name}.csv").write_text("\n".join(["text,night", *(f"{text},{name}" for text in texts)]))
+        options = {"only": "clusters", "report": False, "clusters": k, "restarts": 1, "refit": refit}
+        results = mining.update(folder / f"{name}.csv", folder / "out", **options)
+        clusters, assigned = results.table("clusters").set_index("cluster"), cluster_by_text(results)
+        assert clusters["size"].to_dict() == assigned[assigned >= 0].value_counts().to_dict()
+        assert (assigned.groupby("text").nunique() == 1).all()
+        assert clusters["label"].is_unique
+        assert results.table("cluster_map")[["x", "y"]].notna().all(axis=None)
