@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from mining.search import Searchable
 from mining.store.commits import Snapshot
 
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Results:
+class Results(Searchable):
     """One published state. Later runs do not change what it shows."""
 
     def __init__(self, snapshot: Snapshot, published: bool = False, notices: Sequence[str] | None = None) -> None:

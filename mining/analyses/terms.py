@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mining.analyses.base import Analysis, Tables
+from mining.analyses.word_index import extend_lexicon, index_words
 from mining.engine.corpus import Corpus
 from mining.engine.exchange import KeyRange
 from mining.engine.partition import Partition
@@ -18,16 +19,26 @@ _COMMONEST_FIRST = [("documents", "descending"), ("key", "ascending")]
 
 class Terms(Analysis):
     name = "terms"
+    slow_imports = ("nltk",)
 
     def fit(self, corpus: Corpus) -> Tables:
         settings, documents = self.settings, corpus.census.counted
         least = settings.min_df or default_min_df(documents)
         corpus.map(_send_spellings, label="hash terms")
+        extend_lexicon(corpus)
         found = pa.concat_tables(corpus.map_ranges(_commonest, least, settings.max_df * documents, label="count terms"))
         by_use = found.sort_by([("count", "descending"), ("key", "ascending")])
         kept = by_use.slice(settings.drop_frequent).sort_by(_COMMONEST_FIRST).slice(0, settings.max_terms)
         idf = inverse_document_frequency(np.asarray(kept["documents"]), documents)
         return {"vocabulary": kept.select(["key", "term", "documents"]).append_column("idf", pa.array(idf))}
+
+    def prepare(self, corpus: Corpus) -> None:
+        if corpus.is_update:
+            corpus.map(_send_spellings, label="hash terms")
+            extend_lexicon(corpus)
+
+    def itemise(self, partition: Partition) -> Tables:
+        return index_words(partition.words.tokens)
 
     def tally(self, partition: Partition) -> Tables:
         counts = partition.counts

@@ -1,14 +1,52 @@
 """The one way that inner loops are compiled."""
 
-from collections.abc import Callable
-from typing import ParamSpec, TypeVar, cast
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cached_property, update_wrapper
+from typing import Any, ParamSpec, TypeVar, cast
 
-import numba
+import numpy as np
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
+_is_interpreting = ContextVar("is_interpreting", default=False)
+
 
 def compiled(loop: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Compile on first use, keep the machine code on disk, and let other threads run meanwhile."""
-    return cast(Callable[Arguments, Result], numba.njit(nogil=True, cache=True)(loop))
+    return cast(Callable[Arguments, Result], update_wrapper(_Loop(loop), loop))
+
+
+@contextmanager
+def interpreted() -> Iterator[None]:
+    """Run loops as plain Python: for a text or two, that is far quicker than starting Numba."""
+    token = _is_interpreting.set(True)
+    try:
+        with np.errstate(over="ignore"):  # hashes wrap around on purpose
+            yield
+    finally:
+        _is_interpreting.reset(token)
+
+
+class _Loop:
+    def __init__(self, loop: Callable[..., Any]) -> None:
+        self.loop = loop
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return (self.loop if _is_interpreting.get() else self._dispatcher)(*arguments, **keywords)
+
+    def __reduce__(self) -> str:
+        return self.loop.__qualname__
+
+    @cached_property
+    def _dispatcher(self) -> Any:
+        import numba
+
+        return numba.njit(nogil=True, cache=True)(self.loop)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """What Numba asks for when one compiled loop calls another."""
+        return self._dispatcher._numba_type_

@@ -1,0 +1,26 @@
+"""Rows by their position in a table of many files. Updates and compaction never move a row."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from mining.store.folder import Folder
+from mining.store.ledger import Parts
+
+
+def starts_of(parts: Parts) -> dict[str, int]:
+    """The position of each file's first row."""
+    return dict(zip(parts, np.cumsum([0, *parts.values()]).tolist(), strict=False))
+
+
+def texts_at(out: Folder, documents: Parts, positions: NDArray[Any]) -> pa.ChunkedArray:
+    """The texts in the order asked for, reading only the files that hold one."""
+    distinct, order = np.unique(positions, return_inverse=True)
+    chunks = []
+    for path, start in starts_of(documents).items():
+        within = distinct[distinct.searchsorted(start) : distinct.searchsorted(start + documents[path])]
+        if len(within):
+            chunks += out.read_table(path, ["text"])["text"].take(within - start).chunks
+    return pa.chunked_array(chunks, pa.string()).take(order)
