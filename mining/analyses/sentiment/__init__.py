@@ -20,6 +20,7 @@ _GROUPS = ("period", "cluster", "method", "label")
 
 class Sentiment(Analysis):
     name = "sentiment"
+    slow_imports = ("mining.analyses.sentiment.scores",)
 
     def annotate(self, partition: Partition) -> dict[str, Any]:
         from mining.analyses.sentiment.scores import score  # TextBlob is slow to import
