@@ -1,0 +1,113 @@
+"""The people, places and organisations that the texts name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from mining.report import charts, palette, wording
+from mining.report.blocks import Block, Column, Json, Piece, Quote, Quotes, Row, Section, Table
+from mining.report.stored import Record, Stored
+
+_PLURALS = {"person": "people", "place": "places", "organisation": "organisations"}
+_COLOURS = {"person": palette.NEGATIVE, "place": "#4d7f62", "organisation": palette.ACCENT, "other": "#8b94a1"}
+_TYPES = {  # the OntoNotes labels that are not plain words
+    "GPE": "Countries, states, cities",
+    "LOC": "Other places",
+    "FAC": "Buildings, roads",
+    "ORG": "Organisations",
+    "NORP": "Nationalities, groups",
+    "PERSON": "People",
+    "CARDINAL": "Numbers",
+    "ORDINAL": "Ordinals",
+}
+_BARS = 15
+_LISTED = 100
+_EXAMPLES = 8
+
+
+def build(stored: Stored) -> Section | None:
+    if not stored.has("entity_types"):
+        return None
+    types, named = stored.rows("entity_types"), stored.rows_by("entities", "kind")
+    if not types:
+        return Section("entities", "Entities", ["No names were found.", *sampling(stored, "entity_types")], [])
+    blocks = [*_top_names(stored, named), _types(types), *_examples(stored, types), *_tables(stored, named)]
+    leaders = [
+        f"the most named {kind} is {wording.quoted(named[kind][0]['entity'])} ({named[kind][0]['count']:,})"
+        for kind in _PLURALS
+        if named[kind]
+    ]
+    findings = [f"By mentions, {wording.listed(leaders)}."] if leaders else []
+    findings += ["A statistical model finds the names, and gets some wrong.", *sampling(stored, "entity_types")]
+    return Section("entities", "Entities", findings, blocks, "Names" if leaders else "")
+
+
+def sampling(stored: Stored, table: str) -> Iterator[str]:
+    if any(stored.table(table)["sampled"].to_pylist()):
+        share = wording.percent(stored.manifest.settings["tag_sample"])
+        yield f"Only a sample of {share} of the {stored.noun} was tagged, and the counts are of that sample."
+
+
+def _bars(rows: Sequence[Record], kind: str) -> Json:
+    own = [row for row in rows if row["kind"] == kind][:_BARS]
+    return charts.bars([row["entity"] for row in own], [row["count"] for row in own], _COLOURS[kind])
+
+
+def _top_names(stored: Stored, named: dict[str, list[Record]]) -> Iterator[Block]:
+    by_cluster = stored.rows_by("cluster_entities", "cluster")
+    for kind, plural in _PLURALS.items():
+        if named[kind]:
+            yield charts.bar_chart(
+                _bars(named[kind], kind),
+                name=f"top_{plural}",
+                title=f"Top {plural}",
+                note=f"Mentions in {stored.counted_noun}.",
+                follows="cluster" if by_cluster else "",
+                cases={cluster: [_bars(by_cluster[cluster], kind)] for cluster in stored.clusters if by_cluster},
+                span=4,
+            )
+
+
+def _types(types: list[Record]) -> Block:
+    names = [_TYPES.get(row["type"], row["type"].replace("_", " ").capitalize()) for row in types]
+    trace = charts.bars(names, [row["count"] for row in types], [_COLOURS[row["kind"]] for row in types])
+    return charts.bar_chart(trace, name="entity_types", title="Kinds of entity", note="Mentions of each type.", span=5)
+
+
+def _examples(stored: Stored, types: list[Record]) -> Iterator[Block]:
+    kinds = {row["type"]: row["kind"] for row in types}
+    if examples := stored.rows("entity_examples")[:_EXAMPLES]:
+        quotes = [Quote(list(_pieces(example, kinds))) for example in examples]
+        yield Quotes(title="Examples", note="Texts with the names that were found in them.", quotes=quotes, span=7)
+
+
+def _pieces(example: Record, kinds: dict[str, str]) -> Iterator[Piece]:
+    text, done = example["text"], 0
+    for start, end, label in sorted(zip(example["starts"], example["ends"], example["types"], strict=True)):
+        if done <= start and end <= wording.LONGEST_TEXT:
+            kind = kinds.get(label, "other")
+            yield Piece(text[done:start])
+            yield Piece(text[start:end], label if kind == "other" else kind, _COLOURS[kind])
+            done = end
+    yield Piece(text[done : wording.LONGEST_TEXT] + ("…" if len(text) > wording.LONGEST_TEXT else ""))
+
+
+def _tables(stored: Stored, named: dict[str, list[Record]]) -> Iterator[Block]:
+    listed = sorted((row for rows in named.values() for row in rows[:_LISTED]), key=lambda row: -row["count"])
+    columns = {"entity": Column("Name"), "kind": Column("Kind"), "count": Column("Mentions", wording.count)}
+    note = f"The top {_LISTED} of each kind."
+    if stored.tones:
+        columns["vader_compound"] = Column("Tone", wording.signed)
+        note += " Tone is the mean VADER score of the texts that name it."
+    if listed:
+        rows = [Row([row[name] for name in columns]) for row in listed]
+        yield Table(name="entities", title="Names", note=note, columns=list(columns.values()), rows=rows, span=7)
+    if pairs := stored.rows("entity_pairs")[:_LISTED]:
+        yield Table(
+            name="entity_pairs",
+            title="Named together",
+            note=f"The pairs that share the most {stored.noun}.",
+            columns=[Column("Name"), Column("With"), Column("Texts", wording.count)],
+            rows=[Row([pair["entity"], pair["other"], pair["count"]]) for pair in pairs],
+            span=5,
+        )

@@ -1,0 +1,169 @@
+"""The intertopic map, with each topic's terms ranked by relevance, as in Sievert and Shirley's LDAvis."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mining.report import charts, palette, wording
+from mining.report.blocks import Block, Chart, Column, Json, Key, Panel, Panels, Row, Section, Slider, Table
+from mining.report.stored import Record, Stored
+from mining.report.timeline import timeline_of_topics
+
+_TERMS = 30
+_USUAL_RELEVANCE = 0.6  # the weight that did best in Sievert and Shirley's study
+_WIDEST_CIRCLE = 64  # pixels
+_PER_WORDS = 10_000
+_SMALLEST = 1e-12
+
+
+def build(stored: Stored) -> Section | None:
+    if not stored.has("topics"):
+        return None
+    topics = sorted(stored.rows("topics"), key=lambda topic: -topic["share"])
+    if not topics:
+        return Section("topics", "Topics", ["No text has a usable term, so there are no topics."], [])
+    panels = [
+        Panel(
+            topic["topic"],
+            _name(topic),
+            f"{wording.percent(topic['share'])} of the text, and the main topic of "
+            f"{wording.counted(topic['size'], stored.noun)}.",
+            [wording.clipped(text) for text in topic["examples"]],
+        )
+        for topic in topics
+    ]
+    blocks: list[Block] = [
+        Slider(control="relevance", label="Relevance, λ =", value=_USUAL_RELEVANCE, ends=("Exclusive", "Frequent")),
+        _map(stored, topics),
+        _terms(stored, topics),
+        Panels(title="Chosen topic", follows="topic", panels=panels, span=4),
+        *_over_time(stored, topics),
+        _table(topics),
+    ]
+    findings = [
+        f"The largest of {wording.counted(len(topics), 'topics')} is {wording.quoted(topics[0]['label'])}, with "
+        f"{wording.percent(topics[0]['share'])} of the text.",
+        f"A {stored.noun.removesuffix('s')} belongs to one cluster, but can mix several topics.",
+    ]
+    return Section("topics", "Topics", findings, blocks)
+
+
+def _name(topic: Record) -> str:
+    return f"{topic['topic']} · {wording.clipped(topic['label'], 120)}"
+
+
+def _map(stored: Stored, topics: list[Record]) -> Chart:
+    places = {row["topic"]: row for row in stored.rows("topic_map")}
+    x, y = (charts.numbers([places[topic["topic"]][axis] for topic in topics]) for axis in "xy")
+    widest = min(_WIDEST_CIRCLE, 300 * topics[0]["share"] ** 0.5)
+    trace = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": x,
+        "y": y,
+        "customdata": [topic["topic"] for topic in topics],
+        "marker": {
+            "color": palette.ACCENT,
+            "opacity": 0.3,
+            "size": [round(widest * (topic["share"] / (topics[0]["share"] or 1)) ** 0.5, 1) for topic in topics],
+            "line": {"color": palette.INK, "width": 1},
+        },
+        "selected": {"marker": {"color": palette.NEGATIVE, "opacity": 0.75}},
+        "unselected": {"marker": {"opacity": 0.3}},
+    } | charts.hovering(charts.tooltip(_name(topic), wording.percent(topic["share"])) for topic in topics)
+    centred = {"yanchor": "middle", "yshift": 0, "bgcolor": "rgba(0,0,0,0)", "borderpad": 0}
+    labels = [charts.label(str(topic["topic"]), *at, **centred) for topic, *at in zip(topics, x, y, strict=True)]
+    axis = {"showticklabels": False, "showgrid": False, "zerolinecolor": palette.RULE}
+    return Chart(
+        name="topic_map",
+        title="Intertopic map",
+        note="Area is share, and near topics use similar words.",
+        data=[trace],
+        layout={"xaxis": axis, "yaxis": axis, "annotations": labels},
+        height=520,
+        picks="topic",
+        span=4,
+    )
+
+
+def _terms(stored: Stored, topics: list[Record]) -> Chart:
+    terms = stored.rows_by("topic_terms", "topic")
+    cases, orders = {}, {}
+    for topic in topics:
+        rows = terms[topic["topic"]]
+        within, overall = (np.array([row[name] for row in rows]) for name in ("probability", "overall_probability"))
+        names = charts.ticks(row["term"] for row in rows)
+        cases[topic["topic"]] = [
+            {"y": names, "x": charts.numbers(uses * _PER_WORDS, 2)} for uses in (overall, within * topic["share"])
+        ]
+        likelihood, lift = np.log(within + _SMALLEST), np.log(within / (overall + _SMALLEST) + _SMALLEST)
+        orders[topic["topic"]] = {
+            f"{weight:g}": np.argsort(-(weight * likelihood + (1 - weight) * lift), kind="stable")[:_TERMS].tolist()
+            for weight in np.arange(11) / 10
+        }
+    keys = [Key("In all texts", palette.PALE), Key("In this topic", palette.NEGATIVE)]
+    first = topics[0]["topic"]
+    order = orders[first][f"{_USUAL_RELEVANCE:g}"]
+    return Chart(
+        name="topic_terms",
+        title="Most relevant terms",
+        note=f"Estimated uses in every {_PER_WORDS:,} terms.",
+        data=[
+            _bars(key) | {axis: [values[place] for place in order] for axis, values in case.items()}
+            for key, case in zip(keys, cases[first], strict=True)
+        ],
+        layout={"barmode": "overlay", "bargap": 0.25, "yaxis": charts.rows_axis()},
+        height=520,
+        legend=keys,
+        follows="topic",
+        cases=cases,
+        rankings={"control": "relevance", "orders": orders},
+        span=4,
+    )
+
+
+def _bars(key: Key) -> Json:
+    hover = "%{y}<br>%{fullData.name}: %{x:,.2~f}<extra></extra>"
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "name": key.label,
+        "marker": {"color": key.colour},
+        "hovertemplate": hover,
+    }
+
+
+def _over_time(stored: Stored, topics: list[Record]) -> Iterator[Block]:
+    if not (timeline := timeline_of_topics(stored.table("topic_trends"), stored.counted)):
+        return
+    timeline, x = timeline.steady, charts.dates(timeline.steady.solid_starts)
+    yield Chart(
+        name="topic_share",
+        title="The chosen topic over time",
+        note=f"Its share of the text in each {timeline.calendar.each}.{timeline.caveat}",
+        data=[charts.line("Share", x, timeline.share(topics[0]["topic"]), palette.NEGATIVE, ".1%")],
+        layout={"xaxis": charts.time_axis(timeline.calendar), "yaxis": {"tickformat": ".1~%", "rangemode": "tozero"}},
+        height=200,
+        follows="topic",
+        cases={topic["topic"]: [{"y": charts.numbers(timeline.share(topic["topic"]))}] for topic in topics},
+    )
+
+
+def _table(topics: list[Record]) -> Table:
+    columns = [
+        Column("Topic"),
+        Column("Share", wording.percent),
+        Column("Coherence", lambda npmi: wording.decimal(npmi, 3)),
+        Column("Likeliest terms", minor=True),
+    ]
+    rows = [
+        Row(
+            [_name(topic), topic["share"], topic["coherence"], ", ".join(topic["terms"])],
+            picks=("topic", topic["topic"]),
+        )
+        for topic in topics
+    ]
+    note = "Coherence (NPMI, from −1 to 1) is higher when a topic’s terms tend to occur together."
+    return Table(name="topics", title="The topics side by side", note=note, columns=columns, rows=rows)

@@ -1,0 +1,56 @@
+// Tables sort by any column, filter by text, and show their first rows until asked for more.
+
+const FIRST_ROWS = 10;
+const collator = new Intl.Collator("en", { numeric: true });
+
+function compareCells(a, b) {
+  const [left, right] = [a, b].map((cell) => cell.dataset.sort ?? cell.textContent);
+  const [x, y] = [left, right].map((value) => (value === "" ? -Infinity : Number(value)));
+  const areNumbers = "sort" in a.dataset && !Number.isNaN(x) && !Number.isNaN(y);
+  return areNumbers ? x - y || 0 : collator.compare(left, right);
+}
+
+function enliven(table) {
+  const body = table.querySelector("tbody");
+  const tools = table.querySelector(".tools");
+  const [filter, status, more] = tools.children;
+  let isUnfolded = false;
+
+  function refresh() {
+    const query = filter.value.trim().toLowerCase();
+    let matching = 0;
+    for (const row of body.rows) {
+      const matches = !row.hidden && [...row.cells].some((cell) => cell.textContent.toLowerCase().includes(query));
+      matching += matches;
+      row.classList.toggle("folded", !matches || (!isUnfolded && matching > FIRST_ROWS));
+    }
+    const shown = isUnfolded ? matching : Math.min(matching, FIRST_ROWS);
+    status.textContent = matching ? `${shown} of ${matching}` : "No rows match";
+    more.textContent = isUnfolded ? "Show fewer" : "Show all";
+    more.hidden = matching <= FIRST_ROWS;
+  }
+
+  const headers = all("th", table);
+  headers.forEach((header, column) =>
+    header.addEventListener("click", () => {
+      const before = header.getAttribute("aria-sort");
+      const descending = before ? before === "ascending" : header.matches(".number");
+      for (const other of headers) other.removeAttribute("aria-sort");
+      header.setAttribute("aria-sort", descending ? "descending" : "ascending");
+      const order = (a, b) => compareCells(a.cells[column], b.cells[column]) * (descending ? -1 : 1);
+      body.append(...[...body.rows].sort(order));
+      refresh();
+    }),
+  );
+  filter.addEventListener("input", refresh);
+  more.addEventListener("click", () => {
+    isUnfolded = !isUnfolded;
+    refresh();
+    if (!isUnfolded) more.scrollIntoView({ block: "nearest" });
+  });
+  listeners.push(refresh);
+  tools.hidden = body.rows.length <= FIRST_ROWS;
+  refresh();
+}
+
+all(".table").forEach(enliven);

@@ -1,0 +1,112 @@
+"""The stored tables, as the sections read them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pyarrow as pa
+
+from mining.report import palette, wording
+from mining.report.timeline import Timeline, timeline_of_sentiment, timeline_of_trends
+from mining.report.tone import Tone, tones_by_cluster
+from mining.store.commits import Snapshot
+
+Record = dict[str, Any]
+
+_LONGEST_HEADLINE = 40  # words, on average
+
+
+@dataclass(frozen=True)
+class Cluster:
+    id: int
+    label: str
+    size: int
+    share: float
+    terms: list[str]
+    examples: list[str]
+
+    @property
+    def colour(self) -> str:
+        return palette.colour_of(self.id)
+
+    @property
+    def name(self) -> str:
+        """Colours repeat past two dozen clusters, so the id goes wherever the colour does."""
+        return f"{self.id} · {self.label}"
+
+
+class Stored:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot, self.manifest = snapshot, snapshot.manifest
+        self._tables: dict[str, pa.Table] = {}
+
+    def has(self, name: str) -> bool:
+        return name in self.manifest.tables
+
+    def table(self, name: str) -> pa.Table:
+        if name not in self._tables:
+            self._tables[name] = self.snapshot.table(name)
+        return self._tables[name]
+
+    def rows(self, name: str) -> list[Record]:
+        """None if the table's analysis did not run."""
+        return self.table(name).to_pylist() if self.has(name) else []
+
+    def rows_by(self, name: str, column: str) -> defaultdict[Any, list[Record]]:
+        groups = defaultdict(list)
+        for row in self.rows(name):
+            groups[row[column]].append(row)
+        return groups
+
+    @cached_property
+    def clusters(self) -> dict[int, Cluster]:
+        """By id, the largest first."""
+        clusters = [
+            Cluster(
+                row["cluster"],
+                wording.clipped(row["label"], 120),
+                row["size"],
+                row["share"],
+                row["terms"],
+                [wording.clipped(text) for text in row["examples"]],
+            )
+            for row in self.rows("clusters")
+        ]
+        return {cluster.id: cluster for cluster in sorted(clusters, key=lambda cluster: -cluster.size)}
+
+    @cached_property
+    def means(self) -> dict[str, float]:
+        return {row["measure"]: row["mean"] for row in self.rows("stats") if row["mean"] is not None}
+
+    @property
+    def noun(self) -> str:
+        return "documents" if self.means.get("words", 0) > _LONGEST_HEADLINE else "headlines"
+
+    @property
+    def counted(self) -> str:
+        """The column that shares and means go by."""
+        return "rows" if self.manifest.settings["duplicates"] == "count" else "distinct"
+
+    @property
+    def counted_noun(self) -> str:
+        skips_some = self.counted == "distinct" and self.manifest.counts.duplicates
+        return f"distinct {self.noun}" if skips_some else self.noun
+
+    @property
+    def unit(self) -> str:
+        return str(self.manifest.findings.get("period", "month"))
+
+    @cached_property
+    def timeline(self) -> Timeline | None:
+        """None unless there are two periods to compare."""
+        if self.has("trends"):
+            return timeline_of_trends(self.table("trends"), self.unit, self.counted)
+        return timeline_of_sentiment(self.table("sentiment")) if self.has("sentiment") else None
+
+    @cached_property
+    def tones(self) -> dict[str, dict[int | None, Tone]]:
+        """By method, then by cluster; None stands for the whole corpus."""
+        return tones_by_cluster(self.table("sentiment")) if self.has("sentiment") else {}

@@ -1,0 +1,178 @@
+"""Series over time, with few enough points that the page's size has a bound."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Series = NDArray[np.float64]
+Days = NDArray[np.datetime64]
+
+_MOST_PERIODS = 750
+_MOST_POINTS = 40_000  # periods times clusters
+_FEWEST_TEXTS = 20  # in a period, for its shares and means to say much
+_FEWEST_PERIODS = 12  # joining periods for want of texts stops here
+_THIN_SHARE = 0.1  # of the usual period's texts
+_STRAY_SHARE = 0.002  # of the rows, at either end
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """Stored periods, in groups of `step`."""
+
+    periods: Days
+    is_whole: NDArray[np.bool_]
+    unit: str
+    step: int = 1
+    has_strays: bool = False
+
+    @classmethod
+    def of(cls, table: pa.Table, unit: str, series: int) -> Calendar | None:
+        """The periods of a table that holds this many series; None if it has fewer than two."""
+        periods, first, places = np.unique(_days(table), return_index=True, return_inverse=True)
+        if len(periods) < 2:
+            return None
+        kept = _without_strays(periods, np.bincount(places, np.asarray(table["rows"])))
+        is_whole = np.asarray(table["is_complete"])[first][kept]
+        step = -(-len(is_whole) // min(_MOST_PERIODS, _MOST_POINTS // max(series, 1)))
+        return cls(periods[kept], is_whole, unit, step, has_strays=len(is_whole) < len(periods))
+
+    @property
+    def starts(self) -> list[date]:
+        return list(self.periods[:: self.step].tolist())
+
+    @property
+    def is_complete(self) -> NDArray[np.bool_]:
+        whole = np.add.reduceat(self.is_whole.astype(int), np.arange(0, len(self.periods), self.step))
+        return np.asarray(whole == self.step)
+
+    @property
+    def each(self) -> str:
+        """Follows "each" in a sentence."""
+        return self.unit if self.step == 1 else f"span of {self.step} {self.unit}s"
+
+    def sums(self, table: pa.Table, values: Any, by: str) -> dict[Any, Series]:
+        """`values` has one for each row of the table. They are summed for each value of `by`, and for all as None."""
+        days, keys = _days(table), pc.dictionary_encode(table[by].combine_chunks(), null_encoding="encode")
+        inside = (days >= self.periods[0]) & (days <= self.periods[-1])
+        sums = np.zeros((len(keys.dictionary), len(self.starts)))
+        places = np.asarray(keys.indices)[inside], self.periods.searchsorted(days[inside]) // self.step
+        np.add.at(sums, places, np.nan_to_num(np.asarray(values, np.float64))[inside])
+        return dict(zip(keys.dictionary.to_pylist(), sums, strict=True)) | {None: sums.sum(axis=0)}
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Totals by period and cluster. A cluster of None stands for the whole corpus."""
+
+    calendar: Calendar
+    table: pa.Table  # `period`, `cluster`, `is_complete`, `rows`, `counted`, and each method's summed scores
+
+    def total(self, column: str, cluster: int | None = None) -> Series:
+        sums = self._sums[column]
+        return sums.get(cluster, np.zeros_like(sums[None]))
+
+    def share(self, cluster: int) -> Series:
+        return self.ratio(self.total("counted", cluster), self.total("counted"))
+
+    def mean(self, method: str, cluster: int | None = None) -> Series:
+        return self.ratio(self.total(method, cluster), self.total("counted", cluster))
+
+    def ratio(self, parts: Series, wholes: Series) -> Series:
+        """For the `solid` periods; NaN where there is nothing to divide by."""
+        return np.asarray(parts / np.where(wholes > 0, wholes, np.nan))[self.solid]
+
+    @cached_property
+    def solid(self) -> NDArray[np.bool_]:
+        """The periods that are not nearly empty, by the standard of this corpus."""
+        texts = self.total("counted")
+        usual = np.median(texts[texts > 0]) if texts.any() else 1
+        return np.asarray(texts >= min(_THIN_SHARE * usual, 5 * _FEWEST_TEXTS))
+
+    @property
+    def solid_starts(self) -> list[date]:
+        return [start for start, is_solid in zip(self.calendar.starts, self.solid, strict=True) if is_solid]
+
+    @property
+    def caveat(self) -> str:
+        return " Nearly empty periods are left out." if self.total("counted")[~self.solid].any() else ""
+
+    @cached_property
+    def steady(self) -> Timeline:
+        """With periods joined until they hold enough texts for shares and means."""
+        texts = self.total("counted")
+        joined = min(int(np.ceil(_FEWEST_TEXTS / max(texts.mean(), 0.01))), len(texts) // _FEWEST_PERIODS)
+        return self._joining(joined)
+
+    def within(self, periods: int) -> Timeline:
+        """With periods joined until there are no more than this many."""
+        return self._joining(-(-len(self.calendar.starts) // periods))
+
+    def _joining(self, periods: int) -> Timeline:
+        return Timeline(replace(self.calendar, step=self.calendar.step * periods), self.table) if periods > 1 else self
+
+    @cached_property
+    def _sums(self) -> dict[str, dict[Any, Series]]:
+        columns = set(self.table.column_names) - {"period", "cluster", "is_complete"}
+        return {name: self.calendar.sums(self.table, self.table[name], "cluster") for name in columns}
+
+
+def timeline_of_trends(trends: pa.Table, unit: str, counted: str) -> Timeline | None:
+    columns = {name: trends[name] for name in ("period", "cluster", "is_complete", "rows")}
+    scores = {"vader": trends["vader_compound"], "textblob": trends["polarity"]}
+    sums = {method: pc.multiply(means, trends[counted]) for method, means in scores.items()}
+    return _timeline(pa.table(columns | sums | {"counted": trends[counted]}), unit)
+
+
+def timeline_of_sentiment(sentiment: pa.Table) -> Timeline | None:
+    """For a run without `trends`. Each row of the corpus is in the table once for each method."""
+    table = sentiment.filter(sentiment["period"].is_valid())
+    is_vader, scores = np.asarray(table["method"]) == "vader", np.asarray(pc.multiply(table["mean"], table["count"]))
+    columns = {
+        "period": table["period"],
+        "cluster": table["cluster"],
+        "is_complete": np.ones(len(table), np.bool_),
+        "rows": np.asarray(table["rows"]) * is_vader,
+        "counted": np.asarray(table["count"]) * is_vader,
+        "vader": scores * is_vader,
+        "textblob": scores * ~is_vader,
+    }
+    return _timeline(pa.table(columns), "month")
+
+
+def timeline_of_topics(trends: pa.Table, counted: str) -> Timeline | None:
+    """With topics in place of clusters. A text counts towards each topic by its weight there."""
+    periods, places = np.unique(_days(trends), return_inverse=True)
+    texts = np.bincount(places, np.asarray(trends[counted]))[places] * np.asarray(trends["share"])
+    columns = {name: trends[name] for name in ("period", "is_complete", "rows")}
+    return _timeline(pa.table(columns | {"cluster": trends["topic"], "counted": texts}), _unit_of(periods.tolist()))
+
+
+def _unit_of(starts: list[date]) -> str:
+    if all(start.day == 1 for start in starts):
+        return "year" if all(start.month == 1 for start in starts) else "month"
+    return "week" if all(start.weekday() == 0 for start in starts) else "day"
+
+
+def _timeline(table: pa.Table, unit: str) -> Timeline | None:
+    calendar = Calendar.of(table, unit, len(table["cluster"].unique()))
+    return Timeline(calendar, table) if calendar else None
+
+
+def _days(table: pa.Table) -> Days:
+    return np.asarray(table["period"], "datetime64[D]")
+
+
+def _without_strays(periods: Days, rows: Series) -> slice:
+    """A few wrong dates, decades away, must not squeeze the rest into a corner."""
+    first, last = (rows.cumsum() / max(rows.sum(), 1)).searchsorted([_STRAY_SHARE, 1 - _STRAY_SHARE])
+    if first < last < len(periods) and 2 * (periods[last] - periods[first]) < periods[-1] - periods[0]:
+        return slice(first, last + 1)
+    return slice(None)

@@ -1,0 +1,37 @@
+"""The `sentiment` table, summed over its months."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+METHODS = {"vader": "VADER", "textblob": "TextBlob"}
+LABELS = ("negative", "neutral", "positive")
+
+
+@dataclass
+class Tone:
+    counts: Counter[str] = field(default_factory=Counter)
+    score: float = 0  # the sum over its texts
+
+    def share(self, label: str) -> float:
+        return self.counts[label] / max(self.counts.total(), 1)
+
+    @property
+    def mean(self) -> float:
+        return self.score / max(self.counts.total(), 1)
+
+
+def tones_by_cluster(sentiment: pa.Table) -> dict[str, dict[int | None, Tone]]:
+    scored = sentiment.append_column("score", pc.multiply(sentiment["mean"].fill_null(0), sentiment["count"]))
+    sums = scored.group_by(["method", "cluster", "label"], use_threads=False)
+    tones: dict[str, dict[int | None, Tone]] = {method: defaultdict(Tone) for method in METHODS}
+    for row in sums.aggregate([("count", "sum"), ("score", "sum")]).to_pylist():
+        for cluster in {None, row["cluster"]}:
+            tone = tones[row["method"]][cluster]
+            tone.counts[row["label"]] += row["count_sum"]
+            tone.score += row["score_sum"]
+    return tones
