@@ -21,6 +21,7 @@ class Analysis:
 
     name: ClassVar[str]
     needs: ClassVar[tuple[str, ...]] = ()  # analyses that must run with this one, and before it
+    slow_imports: ClassVar[tuple[str, ...]] = ()  # modules to load while the input is read
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings

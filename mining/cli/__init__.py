@@ -6,6 +6,8 @@ Those modules import nothing heavy until they execute, so that help and mistakes
 from __future__ import annotations
 
 import argparse
+import atexit
+import gc
 import json
 import os
 import signal
@@ -68,6 +70,11 @@ def launch() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Dask supplies the parallelism; BLAS threads would only spin beside it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Tasks return to Python between short Arrow and NumPy calls, and would wait 5 ms each time for a busy thread.
+    sys.setswitchinterval(0.0002)
+    # Imports make a million objects that are never garbage. Searching them takes a second in all.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     sys.exit(main())
 
 

@@ -44,5 +44,5 @@ class KeyRange:
         """A sorted table from each partition."""
         exchange = self.exchange
         slices = range(self.low * exchange.slices // _KEYS, self.high * exchange.slices // _KEYS + 1)
-        tables = (exchange.scratch.get(f"{topic}/{sender}", slices) for sender in range(exchange.senders))
+        tables = exchange.scratch.get_each([f"{topic}/{sender}" for sender in range(exchange.senders)], slices)
         return [slice_keys(table, self.low, self.high) for table in tables]

@@ -35,6 +35,9 @@ class Scratch:
                 return reader.read_all()
             return pa.Table.from_batches([reader.get_batch(i) for i in slices], reader.schema)
 
+    def get_each(self, names: list[str], slices: Sequence[int]) -> list[pa.Table]:
+        return self.folder.each(lambda name: self.get(name, slices), names)
+
     def remember(self, name: str, compute: Callable[[], dict[str, Any]]) -> dict[str, pa.Array]:
         """Arrays of any lengths, computed by the first task that needs them."""
         try:

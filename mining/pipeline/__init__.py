@@ -16,9 +16,12 @@ from mining.pipeline import duplicates
 from mining.pipeline.analysing import fit, mine_partitions
 from mining.pipeline.intake import Intake, row_schema, take_in
 from mining.pipeline.plan import Plan
+from mining.pipeline.preflight import warm_up
+from mining.pipeline.preloading import preloading
 from mining.pipeline.recording import record
 from mining.pipeline.workplace import working
 from mining.store.commits import Snapshot, Tables, publish
+from mining.store.pruning import tidy
 
 
 class Outcome(NamedTuple):
@@ -29,19 +32,26 @@ class Outcome(NamedTuple):
 
 def carry_out(plan: Plan) -> Outcome:
     if plan.command == "update" and plan.base and not plan.sources:
+        tidy(plan.out)
         return Outcome(plan.base, published=False, notices=[])
     chosen = analyses.chosen(plan.settings)
     for analysis in chosen:
         analysis.check()
+    size = sum(source.size for source in plan.sources)
     with (
-        connect(plan.settings, sum(source.size for source in plan.sources)) as engine,
+        connect(plan.settings, size, partial(warm_up, plan.settings)) as engine,
         working(plan, engine) as workspace,
+        preloading([] if plan.command == "update" else chosen) as loaded,
     ):
         intake = take_in(plan, engine, workspace)
         if plan.command == "update" and plan.base and not intake.parts:
-            (plan.out / plan.run_folder).remove()
             return Outcome(plan.base, published=False, notices=intake.notices)
-        snapshot = _mine(plan, chosen, intake, _assemble(plan, intake, engine, workspace))
+        corpus = _assemble(plan, intake, engine, workspace)
+        with engine.stage("tokenise"):
+            loaded.dataframes.result()
+            corpus.tokenise()
+            loaded.analyses.result()
+        snapshot = _mine(plan, chosen, intake, corpus)
         if plan.settings.report:
             from mining.report import write_report
 
@@ -55,8 +65,6 @@ def carry_out(plan: Plan) -> Outcome:
 
 def _mine(plan: Plan, chosen: list[Analysis], intake: Intake, corpus: Corpus) -> Snapshot:
     stage = corpus.engine.stage
-    with stage("tokenise"):
-        corpus.tokenise()
     models = {analysis.name: fit(analysis, corpus) for analysis in chosen}
     for analysis in chosen:
         analysis.prepare(corpus)

@@ -101,7 +101,7 @@ def judge(keys: KeyRange, workspace: Workspace, stored: Ledger, provenance: Prov
 
 def read_verdicts(exchange: Exchange, block: int, first_place: int, size: int) -> dict[str, NDArray[np.bool_]]:
     """For each of a block's rows, whether it `is_added` to OUT and whether it `is_duplicate`."""
-    parts = [exchange.scratch.get(f"verdicts/{keys.index}", [block]) for keys in exchange.ranges()]
+    parts = exchange.scratch.get_each([f"verdicts/{keys.index}" for keys in exchange.ranges()], [block])
     places, repeats = np.divmod(np.asarray(pa.concat_tables(parts)["verdict"]), 2)
     is_added, is_duplicate = np.zeros(size, np.bool_), np.zeros(size, np.bool_)
     is_added[places - first_place], is_duplicate[places - first_place] = True, repeats

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import ValidationError
 
-from mining.errors import ConflictError, InputError
+from mining.errors import ConflictError, InputError, MiningError
 from mining.store.folder import Folder
 from mining.store.ledger import Parts
 from mining.store.manifest import FORMAT_VERSION, Files, Manifest
@@ -52,13 +52,12 @@ class Snapshot:
 
 
 def read_tables(out: Folder, files: Files) -> Tables:
-    return {name: out.read_table(path) for name, path in files.items()}
+    return dict(zip(files, out.each(out.read_table, files.values()), strict=True))
 
 
 def write_tables(out: Folder, prefix: str, tables: Tables) -> Files:
     files = {name: f"{prefix}/{name}.parquet" for name in tables}
-    for name, path in files.items():
-        out.write_table(path, tables[name])
+    out.each(lambda name: out.write_table(files[name], tables[name]), files)
     return files
 
 
@@ -89,6 +88,10 @@ def latest(out: Folder) -> Snapshot | None:
 def publish(snapshot: Snapshot) -> Snapshot:
     """Make the snapshot current. If the same work was published meanwhile, that is returned instead."""
     out, manifest = snapshot.out, snapshot.manifest
+    folder = f"runs/{manifest.run_id}"
+    present = {f"{folder}/{name}" for name in (out / folder).names()}
+    if missing := {path for path in manifest.files() if path.startswith(folder)} - present:
+        raise MiningError(f"{out}: {min(missing)} was removed during the run, so nothing was published. Run it again.")
     out.create(commit_path(manifest.commit), manifest.model_dump_json(indent=1).encode())
     published = read_commit(out, manifest.commit)
     if published.manifest.run_id != manifest.run_id:
