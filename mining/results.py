@@ -12,6 +12,7 @@ from mining.store.commits import Snapshot
 if TYPE_CHECKING:
     import dask.dataframe as dd
     import pandas as pd
+    from plotly.graph_objects import Figure
 
 
 class Results(Searchable):
@@ -42,6 +43,17 @@ class Results(Searchable):
 
         out, files = self.snapshot.out, self.snapshot.files("documents")
         return frame_of([partial(out.read_table, path) for path in files], self.snapshot.schema("documents"))
+
+    def figures(self) -> dict[str, Figure]:
+        """The report's charts, by name."""
+        from mining.report import figures
+
+        return figures(self.snapshot)
+
+    def _repr_html_(self) -> str:
+        from mining.report import summary_html
+
+        return summary_html(self.snapshot)
 
     def __repr__(self) -> str:
         manifest = self.snapshot.manifest

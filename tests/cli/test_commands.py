@@ -24,7 +24,7 @@ def out(demo_csv, tmp_path_factory):
         ("id,blurb\n1,Oil rises\n", [], '"id", "blurb"'),
         ("headline\n", [], "no rows"),
         ("", [], "news.csv"),
-        ("headline\nOil rises\nGold falls\n", ["--only", "clusters", "--clusters", "3"], "3 clusters"),
+        ("headline\nOil rises\nGold falls\n", ["--only", "clusters", "--clusters", "3"], "--clusters"),
         ("headline\nOil rises\n", ["--clusterz", "3"], "--clusterz"),
         ("headline\nOil rises\n", ["--with", "topic"], "topics"),
         ("headline\nOil rises\n", ["--seed", "x"], 'seed = "x"'),
