@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import logging
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
 from dask.system import CPU_COUNT
 
@@ -19,47 +18,55 @@ _CORES_THAT_THREADS_FILL = 4
 _BYTES_THAT_REPAY_PROCESSES = 200_000_000
 
 
+def _nothing() -> None:
+    pass
+
+
+def connect(
+    settings: Settings, input_bytes: int = 0, warm_up: Callable[[], None] = _nothing
+) -> AbstractContextManager[Engine]:
+    """An engine on the cluster that the settings name, an active client, or this machine's cores.
+
+    `warm_up` loads what tasks will need, once for all local worker processes.
+    """
+    cluster = settings.cluster
+    match settings.runs_on:
+        case "scheduler":
+            from mining.engine.backends import existing
+
+            return existing.at(settings.scheduler, cluster)
+        case "slurm":
+            from mining.engine.backends import slurm
+
+            return slurm.workers(cluster)
+        case "kubernetes":
+            raise InputError("A Kubernetes job starts with `headlines submit --job FILE`. To run here, add --workers.")
+    workers = cluster.workers if settings.workers is None else settings.workers
+    if workers is None and (engine := _active_engine(settings)):
+        return nullcontext(engine)
+    if workers is None:
+        is_large = CPU_COUNT > _CORES_THAT_THREADS_FILL and input_bytes > _BYTES_THAT_REPAY_PROCESSES
+        workers = max(1, CPU_COUNT // (cluster.cores or 2)) if is_large or cluster.memory else 0
+    if workers == 0:
+        return _threads(cluster.cores if cluster.kind == "local" and cluster.cores else CPU_COUNT)
+    from mining.engine.backends import local
+
+    return local.processes(workers, cluster, warm_up)
+
+
 @contextmanager
-def connect(settings: Settings, input_bytes: int = 0) -> Iterator[Engine]:
-    """An engine on the cluster that the settings name, an active client, or this machine's cores."""
-    if settings.scheduler is None and settings.workers is None and "distributed" in sys.modules:
-        from distributed import default_client
-
-        try:
-            client = default_client()
-        except ValueError:
-            pass
-        else:
-            yield Engine(client, shares_disk=False)
-            return
-    workers = _default_workers(input_bytes) if settings.workers is None else settings.workers
-    if settings.scheduler is None and workers == 0:
-        with ThreadPoolExecutor(CPU_COUNT) as pool:
-            yield Engine(pool=pool)
-        return
-
-    from distributed import Client, LocalCluster
-
-    if settings.scheduler is not None:
-        try:
-            client = Client(settings.scheduler, timeout=10, set_as_default=False)
-        except OSError as error:
-            raise InputError(f"{settings.scheduler}: no Dask scheduler answers there.") from error
-        with client:
-            yield Engine(client, shares_disk=False)
-        return
-    cluster = LocalCluster(
-        n_workers=workers,
-        threads_per_worker=max(1, min(2, CPU_COUNT // workers)),
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-        silence_logs=logging.ERROR,
-    )
-    with cluster, Client(cluster, set_as_default=False) as client:
-        yield Engine(client)
+def _threads(count: int) -> Iterator[Engine]:
+    with ThreadPoolExecutor(count) as pool:
+        yield Engine(pool=pool, stop_workers=pool.shutdown)
 
 
-def _default_workers(input_bytes: int) -> int:
-    is_large = CPU_COUNT > _CORES_THAT_THREADS_FILL and input_bytes > _BYTES_THAT_REPAY_PROCESSES
-    return int(CPU_COUNT) // 2 if is_large else 0
+def _active_engine(settings: Settings) -> Engine | None:
+    client = None
+    if "distributed" in sys.modules:
+        with suppress(ValueError):
+            client = sys.modules["distributed"].default_client()
+    if client is None:
+        return None
+    from mining.engine.backends import existing
+
+    return existing.engine_on(client, settings.cluster)

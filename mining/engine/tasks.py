@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import logging
+import threading
 import time
 import uuid
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -26,6 +28,12 @@ logger = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 _FAN_IN = 8
+_SECONDS_TO_DRAIN = 20
+
+# In a worker: how many tasks of each engine are running, and the engines that have halted.
+_running: Counter[str] = Counter()
+_halted: set[str] = set()
+_changed = threading.Condition()
 
 
 @dataclass
@@ -35,11 +43,14 @@ class Engine:
     client: Client | None = None
     pool: ThreadPoolExecutor | None = None
     shares_disk: bool = True  # whether workers see the driver's temporary folder
+    patience: float = 300  # seconds to go without a worker
+    stop_workers: Callable[[], None] | None = None  # if they are this engine's own
     timings: dict[str, float] = field(default_factory=dict)
+    _id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def map(self, function: Callable[..., Result], items: Sequence[Any], *shared: Any, label: str) -> list[Result]:
         """`function(item, *shared)` for each item. A `Delayed` item is computed first; `shared` is sent once."""
-        tasks = _tasks(function, items, shared, label)
+        tasks = self._tasks(function, items, shared, label)
         return self._compute(tasks, tasks, label)
 
     def fold(
@@ -51,12 +62,26 @@ class Engine:
         label: str,
     ) -> Result:
         """As `map`, with the results merged on the workers, in the order of the items. There must be an item."""
-        level = tasks = _tasks(function, items, shared, label)
+        level = tasks = self._tasks(function, items, shared, label)
         while len(level) > 1:
             groups = [level[start : start + _FAN_IN] for start in range(0, len(level), _FAN_IN)]
             level = [dask.delayed(merge, name=_key("merge"))(group, dask_key_name=_key("merge")) for group in groups]
         merged: Result = self._compute(level, tasks, label)[0]
         return merged
+
+    def on_each_worker(self, function: Callable[..., object], *arguments: Any) -> None:
+        """Call a function in every worker process; threads have none. Its errors name the worker."""
+        if self.client is not None:
+            from mining.engine import remote
+
+            remote.on_each_worker(self.client, function, *arguments)
+
+    def halt(self) -> None:
+        """After a failure, see that no task goes on writing. The engine is of no use afterwards."""
+        if self.stop_workers:
+            self.stop_workers()
+        elif self.client is not None and self.client.status == "running":
+            self.on_each_worker(_drain, self._id)
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
@@ -67,40 +92,27 @@ class Engine:
         self.timings[name] = round(self.timings.get(name, 0) + seconds, 3)
         logger.info("%s: %.1f s", name, seconds)
 
+    def _tasks(
+        self, function: Callable[..., Any], items: Sequence[Any], shared: tuple[Any, ...], label: str
+    ) -> list[Delayed]:
+        call = dask.delayed(_Call(self._id, function, shared), name=_key("shared"), traverse=False)
+        run = dask.delayed(_Call.run, name=label)
+        hidden = [item if isinstance(item, Delayed) else _Item(item) for item in items]
+        return [run(call, item, dask_key_name=_key(label)) for item in hidden]
+
     def _compute(self, wanted: list[Delayed], counted: list[Delayed], label: str) -> list[Any]:
         if not wanted:
             return []
         progress = Progress(label, len(counted))
         progress.advance(0)
         if self.client is not None:
-            return _compute_on_cluster(self.client, wanted, counted, progress)
+            from mining.engine import remote
+
+            return remote.compute(self.client, wanted, counted, progress, self.patience)
         keys = {task.key for task in counted}
         watcher = Callback(posttask=lambda key, *_: progress.advance() if key in keys else None)
         options = {"scheduler": "threads", "pool": self.pool, "callbacks": [watcher._callback]}
         return list(dask.compute(*wanted, optimize_graph=False, **options))
-
-
-def _compute_on_cluster(client: Client, wanted: list[Delayed], counted: list[Delayed], progress: Progress) -> list[Any]:
-    from distributed import as_completed
-
-    # Watching a task's own future would keep its result in memory until the end.
-    signals = [dask.delayed(_forget, name="done")(task, dask_key_name=_key("done")) for task in counted]
-    futures = client.compute(signals + wanted, optimize_graph=False)
-    try:
-        for signal in as_completed(futures[: len(signals)], loop=client.loop):
-            if signal.status != "finished":
-                signal.result()
-            progress.advance()
-        return list(client.gather(futures[len(signals) :]))
-    finally:
-        for future in futures:
-            future.release()
-
-
-def _tasks(function: Callable[..., Any], items: Sequence[Any], shared: tuple[Any, ...], label: str) -> list[Delayed]:
-    call = _opaque(_Call(function, shared))
-    run = dask.delayed(_Call.run, name=label)
-    return [run(call, item if isinstance(item, Delayed) else _Item(item), dask_key_name=_key(label)) for item in items]
 
 
 class _Item:
@@ -111,21 +123,27 @@ class _Item:
 
 
 class _Call:
-    def __init__(self, function: Callable[..., Any], shared: tuple[Any, ...]) -> None:
-        self.function, self.shared = function, shared
+    def __init__(self, engine: str, function: Callable[..., Any], shared: tuple[Any, ...]) -> None:
+        self.engine, self.function, self.shared = engine, function, shared
 
     def run(self, item: Any) -> Any:
-        return self.function(item.value if isinstance(item, _Item) else item, *self.shared)
+        with _changed:
+            if self.engine in _halted:
+                return None
+            _running[self.engine] += 1
+        try:
+            return self.function(item.value if isinstance(item, _Item) else item, *self.shared)
+        finally:
+            with _changed:
+                _running[self.engine] -= 1
+                _changed.notify_all()
 
 
-def _opaque(value: Any) -> Delayed:
-    opaque: Delayed = dask.delayed(value, name=_key("shared"), traverse=False)
-    return opaque
+def _drain(engine: str) -> None:
+    with _changed:
+        _halted.add(engine)
+        _changed.wait_for(lambda: not _running[engine], _SECONDS_TO_DRAIN)
 
 
 def _key(label: str) -> str:
     return f"{label.replace(' ', '_')}-{uuid.uuid4().hex}"
-
-
-def _forget(_: object) -> None:
-    return None

@@ -2,32 +2,107 @@
 
 from __future__ import annotations
 
-import tempfile
-import uuid
+import logging
+import os
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 from mining.engine.scratch import Scratch
 from mining.engine.tasks import Engine
 from mining.engine.workspace import Workspace
-from mining.errors import InputError, MiningError
+from mining.errors import ConflictError, InputError, MiningError
 from mining.pipeline.plan import Plan
+from mining.pipeline.preflight import check_workers
+from mining.store.attempts import Attempt, attempting, attempts, honours_conditions, rivals
+from mining.store.commits import commit_numbers, read_commit
 from mining.store.folder import Folder
+from mining.store.pruning import discard, remove_scratch, tidy
+
+logger = logging.getLogger(__name__)
 
 
 @contextmanager
 def working(plan: Plan, engine: Engine) -> Iterator[Workspace]:
-    """Scratch goes when the run ends. What it finished in its own folder stays, for a restart to find."""
-    if plan.out.is_local or not engine.shares_disk:
-        scratch = plan.out / f"{plan.run_folder}/scratch-{uuid.uuid4().hex[:8]}"
-    else:
-        scratch = Folder.at(tempfile.mkdtemp(prefix="headlines-"))
+    """Scratch goes when the run ends. What it has finished stays only if it is published or a restart could use it."""
+    out = plan.out
+    is_new = out.is_local and not os.path.exists(out.url)
+    can_resume = False
     try:
-        plan.out.write_bytes(f"{plan.run_folder}/started", b"\n")
-    except OSError as error:
-        raise InputError(f"{plan.out}: cannot write there: {error.strerror}. Choose another --out.") from error
-    try:
-        yield Workspace(plan.settings, plan.out, plan.run_folder, Scratch(scratch))
+        with _claiming(plan) as attempt:
+            try:
+                workspace = Workspace(plan.settings, out, plan.run_folder, Scratch(_scratch(plan, engine, attempt)))
+                check_workers(engine, plan.sources, workspace, attempt.path)
+                yield workspace
+            except BaseException as error:
+                can_resume = not isinstance(error, InputError | ConflictError)
+                with suppress(Exception):
+                    engine.halt()
+                if isinstance(error, KeyboardInterrupt):
+                    with _if_possible():
+                        tidy(out)  # it may have come between the commit and the copy of the report
+                raise
+            finally:
+                with _if_possible():
+                    remove_scratch(out, attempt)
     finally:
-        with suppress(OSError, MiningError):
-            scratch.remove()
+        with _if_possible():
+            if not can_resume:
+                discard(out, plan.run_id)
+        if is_new:
+            with suppress(OSError):
+                os.rmdir(out.url)
+
+
+@contextmanager
+def _claiming(plan: Plan) -> Iterator[Attempt]:
+    out = plan.out
+    with ExitStack() as stack:
+        try:
+            tidy(out)  # now and not at the end, as a killed run's scratch may be what filled the disk
+            attempt = stack.enter_context(attempting(out, plan.run_id, "work"))
+        except OSError as error:
+            raise InputError(f"{out}: cannot write there: {error.strerror or error}. Choose another --out.") from None
+        if not out.is_local and not honours_conditions(out, attempt):
+            _work_alone(out, attempt)
+        while rivals(out, attempt, "clear"):
+            time.sleep(0.2)
+        _check_not_overtaken(plan)
+        yield attempt
+
+
+def _scratch(plan: Plan, engine: Engine, attempt: Attempt) -> Folder:
+    if plan.out.is_local or not engine.shares_disk or not attempt.local_scratch:
+        return plan.out / attempt.scratch
+    os.mkdir(attempt.local_scratch.url, 0o700)
+    return attempt.local_scratch
+
+
+def _work_alone(out: Folder, attempt: Attempt) -> None:
+    """A store that cannot settle a race must not see one."""
+    logger.warning("%s: this store ignores conditional writes, so only one run at a time may work there.", out)
+    if any(other.is_live and other.purpose == "work" and other.run_id != attempt.run_id for other in attempts(out)):
+        raise ConflictError(
+            f"{out}: another run is at work there, and this store ignores conditional writes. Run again when it ends."
+        )
+
+
+def _check_not_overtaken(plan: Plan) -> None:
+    """Waiting for workers can take long enough for another run to publish."""
+    numbers = commit_numbers(plan.out)
+    if max(numbers, default=0) < plan.commit:
+        return
+    if plan.commit not in numbers or read_commit(plan.out, plan.commit).manifest.run_id != plan.run_id:
+        raise ConflictError(
+            f"{plan.out}: another run published commit {plan.commit} first, so this one published nothing. "
+            "Run the command again to build on that result."
+        )
+
+
+@contextmanager
+def _if_possible() -> Iterator[None]:
+    """Failing to clean up must not hide the run's own outcome."""
+    try:
+        yield
+    except (OSError, MiningError) as error:
+        logger.debug("Some files are left for `headlines prune`: %s", error)

@@ -1,24 +1,44 @@
 """Reaching a path or URL, and naming it without its secrets."""
 
+import errno
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import fsspec
 
-from mining.errors import InputError
+from mining.errors import InputError, MiningError
+
+# A password may hold slashes, but a port is no password.
+_CREDENTIALS = re.compile(r"(?<=://)(?:[^/\s]+|[^/\s:@\[]*:(?!\d+/)[^\s@]*)@")
+_QUERY = re.compile(r"(https?://[^\s?]+)\?\S+")
 
 
 def connect(url: str) -> tuple[fsspec.AbstractFileSystem, str]:
     """The file system that holds a path or URL, and the path within it."""
-    options = {"use_listings_cache": False} if url.startswith("s3://") else {}
-    filesystem, path = fsspec.core.url_to_fs(url, **options)
+    if "://" not in url:
+        return fsspec.filesystem("file"), os.path.abspath(os.path.expanduser(url))
+    if _is_s3(url):
+        from mining.store import s3
+
+        if _CREDENTIALS.search(url):
+            raise InputError(
+                f"{redact(url)}: keys cannot go in an S3 URL. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
+            )
+        if not (path := url.partition("://")[2].rstrip("/")):
+            raise InputError(f"{url}: no bucket is named. Write s3://BUCKET/PREFIX.")
+        return s3.filesystem(), path
+    try:
+        filesystem, path = fsspec.core.url_to_fs(url)
+    except (ValueError, ImportError) as error:
+        raise InputError(f"{redact(url)}: {redact(str(error))}. Give a path or an s3:// URL.") from None
     return filesystem, path
 
 
 def redact(text: str) -> str:
     """The text with every URL's credentials and query left out."""
-    return re.sub(r"(https?://[^\s?]+)\?\S+", r"\1", re.sub(r"(?<=://)[^/\s]+@", "", text))
+    return _QUERY.sub(r"\1", _CREDENTIALS.sub("", text))
 
 
 @contextmanager
@@ -26,5 +46,26 @@ def explaining(url: str) -> Iterator[None]:
     """Turn a storage failure at this place into a message that names its cause."""
     try:
         yield
-    except PermissionError as error:
-        raise InputError(f"{redact(url)}: permission denied.") from error
+    except Exception as error:
+        if explained := _explain(error, url):
+            raise explained from None  # the cause may quote a secret
+        raise
+
+
+def _explain(error: Exception, url: str) -> MiningError | None:
+    place = redact(url)
+    if _is_s3(url):
+        from mining.store import s3
+
+        return s3.explain(error, url, place)
+    if isinstance(error, PermissionError):
+        return InputError(f"{place}: permission denied.")
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return MiningError(f"{place}: the disk is full. Free some space and run the command again.")
+    if type(error).__module__.startswith("aiohttp"):
+        return MiningError(f"{place}: the download failed: {redact(str(error))}. Run the command again.")
+    return None
+
+
+def _is_s3(url: str) -> bool:
+    return url.startswith(("s3://", "s3a://"))

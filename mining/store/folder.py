@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import io
 import os
+import shutil
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -18,8 +21,14 @@ from mining.store.filesystems import connect, explaining, redact
 if TYPE_CHECKING:
     from fsspec import AbstractFileSystem
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
 _ROW_GROUP = 65_536
 _SELDOM_REPEATING = ("text", "row", "key", "check", "origin")  # dictionary encoding would only slow these down
+_SIGNATURE = b"headline-mining"
+_REQUESTS_AT_ONCE = 16
+_TAIL_BYTES = 2**16
 
 
 @dataclass(frozen=True)
@@ -37,20 +46,35 @@ class Folder:
     def __str__(self) -> str:
         return redact(self.url)
 
+    def __repr__(self) -> str:
+        return f"Folder({str(self)!r})"
+
     @property
     def is_local(self) -> bool:
         return "://" not in self.url
 
+    def each(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """`function(item)` for each item: several at once in object storage, where the time goes on waiting."""
+        if self.is_local:
+            return list(map(function, items))
+        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+            return list(pool.map(function, items))
+
     def names(self) -> list[str]:
         """Every file at any depth, relative to this folder."""
         with self._reach("") as (filesystem, path):
-            return sorted(found[len(path) :].lstrip("/") for found in filesystem.find(path))
+            if self.is_local:
+                walk = os.walk(path, onerror=_raise_unless_absent)
+                found = [os.path.join(parent, name) for parent, _, names in walk for name in names]
+            else:
+                found = [name for name in filesystem.find(path) if name != path and not name.endswith("/")]
+            return sorted(name[len(path) :].lstrip("/") for name in found)
 
     def exists(self, name: str) -> bool:
         with self._reach(name) as (filesystem, path):
             try:
                 filesystem.info(path)
-            except FileNotFoundError:
+            except (FileNotFoundError, NotADirectoryError):
                 return False
             return True
 
@@ -67,13 +91,15 @@ class Folder:
             elif whole:
                 file = pa.BufferReader(filesystem.cat_file(path))
             else:
-                file = filesystem.open(path, cache_type="none")
+                file = _RangedFile(filesystem, path)
             with file:
                 yield file
 
     def read_table(self, name: str, columns: list[str] | None = None) -> pa.Table:
         with self.open(name, whole=columns is None) as file:
-            return pq.ParquetFile(file, pre_buffer=not self.is_local).read(columns, use_threads=False)
+            table = pq.ParquetFile(file, pre_buffer=not self.is_local).read(columns, use_threads=False)
+        metadata = {key: value for key, value in (table.schema.metadata or {}).items() if key != _SIGNATURE}
+        return table.replace_schema_metadata(metadata or None)
 
     @contextmanager
     def writing(self, name: str, *, durable: bool = False) -> Iterator[pa.NativeFile]:
@@ -93,8 +119,18 @@ class Folder:
 
     def write_table(self, name: str, table: pa.Table) -> None:
         repeating = [column for column in table.column_names if column not in _SELDOM_REPEATING]
-        with self.writing(name, durable=True) as sink:
-            pq.write_table(table, sink, row_group_size=_ROW_GROUP, use_dictionary=repeating)
+        with (
+            self.writing(name, durable=True) as sink,
+            pq.ParquetWriter(sink, table.schema, use_dictionary=repeating) as writer,
+        ):
+            writer.write_table(table, _ROW_GROUP)
+            writer.add_key_value_metadata({_SIGNATURE: PurePosixPath(name).name})
+
+    def wrote_table(self, name: str) -> bool:
+        """Whether `write_table` wrote this file, under this name."""
+        with suppress(pa.ArrowInvalid, OSError), self.open(name) as file:
+            return bool((pq.read_metadata(file).metadata or {}).get(_SIGNATURE) == PurePosixPath(name).name.encode())
+        return False
 
     def create(self, name: str, data: bytes) -> bytes:
         """Write a file unless it exists, and return what it then holds."""
@@ -103,6 +139,7 @@ class Folder:
                 if self.is_local:
                     with _drafting(path, os.link, durable=True) as sink:
                         sink.write(data)
+                    _sync_folder(os.path.dirname(path))
                 else:
                     filesystem.pipe_file(path, data, mode="create")
             except OSError:
@@ -111,10 +148,31 @@ class Folder:
                     raise
         return self.read_bytes(name)
 
-    def remove(self, name: str = "") -> None:
-        """Remove a file, or by default this folder with all that is in it."""
-        with self._reach(name) as (filesystem, path), suppress(FileNotFoundError):
-            filesystem.rm(path, recursive=True)
+    def remove(self) -> None:
+        """Remove this folder with all that is in it."""
+        if not self.is_local:
+            self.remove_files(self.names())
+            return
+        with self._reach("") as (_, path), suppress(FileNotFoundError):
+            shutil.rmtree(path)
+
+    def remove_files(self, names: Iterable[str]) -> None:
+        """Remove just these, which fsspec's `rm` would take for patterns, and the folders that they leave empty."""
+
+        def remove(name: str) -> None:
+            with self._reach(name) as (filesystem, path), suppress(FileNotFoundError):
+                filesystem.rm_file(path)
+            self.remove_if_empty(str(PurePosixPath(name).parent))
+
+        self.each(remove, names)
+
+    def remove_if_empty(self, name: str) -> None:
+        """Remove an empty folder within this one, and those that it leaves empty."""
+        if self.is_local:
+            with suppress(OSError):
+                for folder in [PurePosixPath(name), *PurePosixPath(name).parents][:-1]:
+                    with suppress(FileNotFoundError):
+                        Path(self.url, folder).rmdir()
 
     @contextmanager
     def _reach(self, name: str) -> Iterator[tuple[AbstractFileSystem, str]]:
@@ -122,15 +180,64 @@ class Folder:
             yield connect(f"{self.url}/{name}".rstrip("/"))
 
 
+class _RangedFile(io.RawIOBase):
+    """An object read in ranges. Its end, where Parquet and Arrow keep their index, comes in the first request."""
+
+    def __init__(self, filesystem: AbstractFileSystem, path: str) -> None:
+        self._filesystem, self._path, self._position = filesystem, path, 0
+        self._tail: bytes = filesystem.cat_file(path, start=-_TAIL_BYTES)
+        self._size: int = len(self._tail) if len(self._tail) < _TAIL_BYTES else filesystem.size(path)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._position = offset + (0, self._position, self._size)[whence]
+        return self._position
+
+    def read(self, size: int = -1) -> bytes:
+        start, tail_start = self._position, self._size - len(self._tail)
+        self._position = stop = self._size if size < 0 else min(start + size, self._size)
+        if start >= tail_start or start == stop:
+            return self._tail[start - tail_start : stop - tail_start]
+        return bytes(self._filesystem.cat_file(self._path, start=start, end=stop))
+
+
 @contextmanager
 def _drafting(path: str, put_in_place: Callable[[Path, str], None], durable: bool) -> Iterator[pa.NativeFile]:
     draft = Path(path).with_name(f".{uuid.uuid4().hex}.draft")
-    draft.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with pa.OSFile(str(draft), "wb") as sink:
+        with _new_file(draft) as sink:
             yield sink
             if durable:
                 os.fsync(sink.fileno())
         put_in_place(draft, path)
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _new_file(path: Path, tries: int = 3) -> pa.NativeFile:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return pa.OSFile(str(path), "wb")
+    except FileNotFoundError:  # another run has just removed the folder as empty
+        if tries == 1:
+            raise
+        return _new_file(path, tries - 1)
+
+
+def _sync_folder(path: str) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _raise_unless_absent(error: OSError) -> None:
+    if not isinstance(error, FileNotFoundError | NotADirectoryError):
+        raise error

@@ -1,0 +1,14 @@
+"""The TLS identity of a cluster that lasts for one job."""
+
+from mining.errors import InputError
+
+
+def make_identity(extra: str) -> dict[str, str]:
+    """A self-signed `cert.pem` and its `key.pem`. All members present it, and trust nothing else."""
+    from distributed import Security
+
+    try:
+        made = Security.temporary()
+    except ImportError:
+        raise InputError(f"TLS needs cryptography: pip install 'headline-mining[{extra}]'.") from None
+    return {"cert.pem": made.tls_worker_cert, "key.pem": made.tls_worker_key}

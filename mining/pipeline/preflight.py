@@ -1,0 +1,68 @@
+"""Getting workers ready, and finding out before the long work whether they can do it."""
+
+from __future__ import annotations
+
+import os
+from importlib import import_module
+from itertools import islice
+
+import pyarrow as pa
+
+from mining import analyses
+from mining.engine.tasks import Engine
+from mining.engine.workspace import Workspace
+from mining.errors import InputError
+from mining.settings import Settings
+from mining.sources import Source, has_changed
+from mining.sources.streams import is_web
+from mining.store.filesystems import connect, explaining
+from mining.text.hashing import hash_64
+from mining.text.stems import stem_words
+
+_FOLDERS_TRIED = 8
+_SHARE_IT = "Put it on storage that every worker mounts at the same path, or use s3://."
+_SAME_STORE = "Give workers the driver's AWS_ENDPOINT_URL and credentials."
+
+
+def warm_up(settings: Settings) -> None:
+    """Load the libraries that every worker needs."""
+    analyses.chosen(settings)
+    import_module("dask.dataframe")
+    hash_64(stem_words(pa.array(["warm"]), settings.stemmer))
+
+
+def check_workers(engine: Engine, sources: list[Source], workspace: Workspace, witness: str) -> None:
+    """`witness` is a file that the driver has just written in OUT."""
+    if engine.client is None:
+        return
+    by_folder = {os.path.dirname(source.url): source for source in sources if source.url and not is_web(source.url)}
+    # A file that is changing says nothing about what workers see.
+    tried = [source for source in islice(by_folder.values(), _FOLDERS_TRIED) if not has_changed(source)]
+    engine.on_each_worker(_check_worker, tried, workspace, witness)
+
+
+def _check_worker(sources: list[Source], workspace: Workspace, witness: str) -> None:
+    for source in sources:
+        _check_readable(source)
+    out = workspace.out
+    if not out.exists(witness):
+        if out.is_local:
+            raise InputError(f"{out}: this local path is on the driver, and the worker cannot see it. {_SHARE_IT}")
+        raise InputError(f"{out}: the worker does not find what the driver wrote there. {_SAME_STORE}")
+    with workspace.scratch.folder.writing("writable") as sink:
+        sink.write(b"\n")
+    for analysis in analyses.chosen(workspace.settings):
+        analysis.check()
+
+
+def _check_readable(source: Source) -> None:
+    with explaining(source.url):
+        filesystem, path = connect(source.url)
+        try:
+            filesystem.cat_file(path, start=0, end=1) if source.size else filesystem.info(path)
+        except FileNotFoundError:
+            if "://" in source.url:
+                raise InputError(f"{source.name}: the worker does not find it. {_SAME_STORE}") from None
+            raise InputError(
+                f"{source.name}: this local path is on the driver, and the worker cannot see it. {_SHARE_IT}"
+            ) from None
