@@ -91,13 +91,13 @@ def plan_update(inputs: Sequence[Any], out: Folder, given: Mapping[str, Any], *,
             "Leave the setting out, or fit again on all stored rows with `headlines update --refit`."
         )
     versions = {(known.source, known.size, known.version) for known in parent.manifest.inputs}
-    found = _find(inputs, settings, out) if inputs or not refit else []
+    found = _find(inputs, settings, out, [name for name, *_ in versions]) if inputs or not refit else []
     unchanged = frozenset(source.name for source in found if (source.name, source.size, source.version) in versions)
     sources = [source for source in found if source.name not in unchanged]
     return Plan("refit" if refit else "update", out, settings, sources, parent, unchanged)
 
 
-def _find(inputs: Sequence[Any], settings: Settings, out: Folder) -> list[Source]:
+def _find(inputs: Sequence[Any], settings: Settings, out: Folder, stored: Sequence[str] = ()) -> list[Source]:
     if not inputs:
         raise InputError("No input. Name a file, folder, glob or URL, or list `inputs` in the job file.")
-    return find_sources(inputs, settings, out=out.url)
+    return find_sources(inputs, settings, out=out.url, stored=stored)

@@ -4,8 +4,9 @@ import hashlib
 import logging
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -29,11 +30,27 @@ _SIGNING = re.compile(r"(?i)key|token|sig|secret|cred|pass|auth|expir|policy|^x-
 Details = dict[str, Any]
 
 
-def find_sources(inputs: Sequence[Any], settings: ReadingSettings, *, out: str) -> list[Source]:
-    """Paths, folders, patterns, URLs and dataframes as sources: in the order given, and by name within each."""
+class _NothingThere(InputError):
+    """An input that names no files."""
+
+
+def find_sources(
+    inputs: Sequence[Any], settings: ReadingSettings, *, out: str, stored: Collection[str] = ()
+) -> list[Source]:
+    """Paths, folders, patterns, URLs and dataframes as sources: in the order given, and by name within each.
+
+    An input may be empty only if one of the `stored` sources came from it.
+    """
     found: dict[str, Source] = {}
     for given in inputs:
-        for source in _sources_of(given, out):
+        try:
+            sources = list(_sources_of(given, out))
+        except _NothingThere as nothing:
+            if not _held_any(os.fspath(given), stored):
+                raise
+            log.warning("%s The rows stored from there are kept.", nothing)
+            continue
+        for source in sources:
             is_local = source.url.startswith("/")
             identity = os.path.realpath(source.url) + (source.member or "") if is_local else source.name
             first = found.setdefault(identity, source)
@@ -84,7 +101,7 @@ def _stored_sources(url: str, out: str) -> list[Source]:
             _outside_results(files, root, out), root, redact(url), named if _has_ending(path) else set()
         )
         if not files:
-            raise InputError(f"{redact(url)}: no data files are there.")
+            raise _NothingThere(f"{redact(url)}: no data files are there.")
 
     sources = []
     for file, details in files.items():
@@ -93,6 +110,12 @@ def _stored_sources(url: str, out: str) -> list[Source]:
             raise InputError(f"{full}: this is a pipe or a broken link. Save the rows to a file and name that.")
         sources.append(Source(redact(full), full, *_size_and_version(details)))
     return sources
+
+
+def _held_any(url: str, names: Collection[str]) -> bool:
+    filesystem, path = _located(url)
+    place = filesystem.unstrip_protocol(path).removeprefix("file://").rstrip("/")
+    return any(fnmatchcase(name, place) or fnmatchcase(name, f"{place}/*") for name in names)
 
 
 def _located(url: str) -> tuple[Any, str]:
@@ -124,7 +147,7 @@ def _match(filesystem: Any, pattern: str, url: str) -> tuple[str, dict[str, Deta
     wildcard = _WILDCARD.search(pattern)
     matches = filesystem.glob(pattern, detail=True) if wildcard else {}
     if not (wildcard and matches):
-        raise InputError(f"{redact(url)}: no such file or folder.")
+        raise _NothingThere(f"{redact(url)}: no such file or folder.")
     files = {}
     for path, details in matches.items():
         if details["type"] == "directory":

@@ -43,6 +43,14 @@ def test_nothing_new_publishes_nothing(feed):
     assert len(list((feed.out / "runs").iterdir())) == 1
 
 
+def test_an_input_whose_files_have_gone_is_nothing_new_but_a_misspelt_one_is_an_error(feed):
+    (feed.folder / "latest.csv").unlink()
+    for place in (feed.folder, feed.folder / "*.csv", feed.folder / "latest.csv"):
+        assert not mining.update(place, feed.out).published
+    with pytest.raises(mining.InputError, match="no such file"):
+        mining.update(feed.folder / "lattest.csv", feed.out)
+
+
 def test_a_grown_file_adds_only_its_new_rows_even_where_they_repeat_old_ones(feed):
     feed.write("latest.csv", "2024-01-02,oil rises", "2024-01-02,gold falls", "2024-01-02,oil rises", "2024-01-03,rain")
     results = feed.update()
