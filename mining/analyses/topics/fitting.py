@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from scipy.spatial.distance import pdist
 
 from mining.analyses.clusters.choosing import candidate_ks
 from mining.analyses.clusters.sample import SampleFitter
@@ -12,6 +13,9 @@ from mining.engine.partition import Partition
 from mining.errors import InputError
 
 _SAMPLE_ROWS = 40_000
+_SAMPLE_PASSES = 4
+_SPARE_TOPICS = 10
+_TERMS_COMPARED = 10_000
 _MOST_PASSES = 60
 
 # Passes end when few words change topic. They go on for longer while they have cost little.
@@ -31,7 +35,7 @@ def fit_topics(corpus: Corpus) -> Lda:
 
 
 def _start(corpus: Corpus) -> Lda:
-    """A random start leaves short texts in a poor optimum, and takes many more passes to get there."""
+    """Passes never part two themes that start in one topic, so start with too many and merge the closest."""
     settings, vocabulary = corpus.workspace.settings, corpus.workspace.vocabulary
     counts = corpus.sample(_SAMPLE_ROWS).counts
     counts = counts[np.flatnonzero(np.diff(counts.indptr))]
@@ -39,13 +43,26 @@ def _start(corpus: Corpus) -> Lda:
         corpus.notices.append("No text has a usable term, so there are no topics.")
         return Lda(np.zeros((len(vocabulary), 0), np.float32))
     k = _number_of_topics(settings.topics, counts)
-    weights = vocabulary.weigh(counts)
-    labels, _ = SampleFitter(weights, k, settings.seed).fit(k, restarts=1).assign(weights)
-    by_cluster = counts.T @ (labels[:, None] == np.arange(k)).astype(np.float32)
-    filled = np.flatnonzero(by_cluster.any(axis=0))
-    if len(filled) < k:
-        corpus.notices.append(f"The texts are too alike for {k} topics; they form {len(filled)}.")
-    return Lda(by_cluster[:, filled])
+    weights, plenty = vocabulary.weigh(counts), min(k + _SPARE_TOPICS, 2 * k, counts.shape[0])
+    labels, _ = SampleFitter(weights, plenty, settings.seed).fit(plenty, restarts=1).assign(weights)
+    lda = Lda(counts.T @ (labels[:, None] == np.unique(labels)).astype(np.float32))
+    if lda.k < k:
+        corpus.notices.append(f"The texts are too alike for {k} topics; they form {lda.k}.")
+    for _ in range(_SAMPLE_PASSES):
+        lda = Lda.of_units(lda.expected_units(counts))
+    while lda.k > k:
+        lda = _merge_closest(lda)
+    return lda
+
+
+def _merge_closest(lda: Lda) -> Lda:
+    """By Ward's rule on Hellinger distances, so that a small topic gives way before a large one."""
+    roots, sizes = np.sqrt(lda.probabilities[:_TERMS_COMPARED].T, order="C"), lda.counts.sum(axis=0) + 1
+    first, second = np.triu_indices(lda.k, 1)
+    closest = (pdist(roots, "sqeuclidean") / (1 / sizes[first] + 1 / sizes[second])).argmin()
+    counts = lda.counts.copy()
+    counts[:, first[closest]] += counts[:, second[closest]]
+    return Lda(np.delete(counts, second[closest], axis=1))
 
 
 def _number_of_topics(asked: int | None, sample: csr_array) -> int:

@@ -57,7 +57,7 @@ class Lda:
 
     @cached_property
     def _padded(self) -> Floats:
-        return np.pad(self.probabilities, ((0, 0), (0, -self.k % _LANES)))
+        return np.ascontiguousarray(np.pad(self.probabilities, ((0, 0), (0, -self.k % _LANES))))
 
     def _share_out(self, documents: csr_array, units: NDArray[np.int64]) -> Floats:
         # Copies, so that read-only arrays and wide indices do not each compile the loop again.

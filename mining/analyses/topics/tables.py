@@ -5,12 +5,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from mining.analyses.base import Tables
+from mining.analyses.by_period import by_period
 from mining.analyses.clusters.excerpts import examples_by_cluster
 from mining.analyses.clusters.labels import LISTED_TERMS, name_clusters
 from mining.analyses.topics import measures
 from mining.analyses.topics.lda import Floats, Lda
 from mining.analyses.totals import ratio, sum_by
-from mining.analyses.trends.periods import is_complete, period_of, suitable_unit
 from mining.settings import Settings
 
 _RANKED_TERMS = 30
@@ -78,15 +78,10 @@ def _ranked_terms(lda: Lda, terms: pa.ChunkedArray) -> pa.Table:
 
 
 def _trends(daily: pa.Table, settings: Settings) -> pa.Table:
-    daily = daily.filter(daily["date"].is_valid())
-    days = np.asarray(daily["date"])
-    unit = suitable_unit(days, np.asarray(daily["rows"])) if settings.period == "auto" else settings.period
-    totals = sum_by([daily.set_column(0, "period", pa.array(period_of(days, unit)))], ["period", "topic"])
-    periods = np.asarray(totals["period"])
-    _, places = np.unique(periods, return_inverse=True)
-    share = ratio(totals["weight"], np.bincount(places, totals["weight"])[places])
-    totals = totals.drop_columns("weight").append_column("share", share)
-    return totals.add_column(2, "is_complete", pa.array(is_complete(periods, days, unit)))
+    totals = by_period(daily, ["topic"], daily, settings)
+    _, periods = np.unique(np.asarray(totals["period"]), return_inverse=True)
+    share = ratio(totals["weight"], np.bincount(periods, totals["weight"])[periods])
+    return totals.drop_columns("weight").append_column("share", share)
 
 
 def _highest(scores: Floats, count: int) -> NDArray[np.intp]:

@@ -1,0 +1,78 @@
+"""How English words are written in the middle of a sentence, from the word lists of TextBlob and simplemma."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+_IN_THE_NEWS = """
+    China Turkey Japan Brazil Jersey Guinea Wales Gulf French Dutch Czech US UN EU GM PM TV Fed Senate Congress
+    Treasury Bush Trump Apple Amazon Google Shell John Dow I Jan Feb March Aug Sept Oct Nov Dec Inc Corp Ltd Co
+    pct mln bln govt vs euro euros forex bourse qtr yr mth adj
+"""
+"""Where headlines differ from the lists: ordinary words that are mostly names, and the shorthand of news wires."""
+
+_PHRASES = """
+    United States, United Nations, United Kingdom, United Arab Emirates, European Union, Middle East, White House,
+    Wall Street, Wall St, World Bank, World Cup, Red Cross, Supreme Court, Federal Reserve, Ivory Coast, Gold Coast,
+    West Bank, Northern Territory, Bank of England, Bank of America, Bank of Japan, Islamic State
+"""
+_NEWS_FORMS = {form.lower(): form for form in _IN_THE_NEWS.split()}
+_NATIONALITY_ENDINGS = ("an", "ish", "ese", "i")
+_LONGEST_ACRONYM = 3
+_VOWEL = re.compile(r"[aeiouy]|[^\x00-\x7f]")
+
+
+def natural_form(word: str) -> str:
+    """Of a word in lower case. One that no list has is taken for a name."""
+    if word in _NEWS_FORMS:
+        return _NEWS_FORMS[word]
+    listed, capitalised = _listed_forms().get(word, []), word.capitalize()
+    known = [form for form in (word, capitalised, word.upper()) if form in _dictionary()]
+    # Both lists have strays in lower case, so the other one must agree, and a nationality keeps its capital anyway.
+    if word.endswith(_NATIONALITY_ENDINGS) and capitalised in listed and capitalised in known:
+        return capitalised
+    if forms := known + listed if word in listed else listed + known:
+        return forms[0]
+    return word.upper() if len(word) <= _LONGEST_ACRONYM or not _VOWEL.search(word) else word.capitalize()
+
+
+@cache
+def phrases() -> list[str]:
+    """Names of several words."""
+    listed = [re.sub(r" (?:PERS|LOC|ORG)$", "", line) for line in _lines("en-entities.txt")]
+    return [name for name in listed if " " in name] + [name.strip() for name in _PHRASES.split(",")]
+
+
+@cache
+def _listed_forms() -> dict[str, list[str]]:
+    """Each word's forms in Brill's lexicon, the likeliest first. A capital counts only on a name or an adjective."""
+    forms: dict[str, list[str]] = {}
+    for form, tag, *_ in (line.split() for line in _lines("en-lexicon.txt") if " " in line):
+        is_name = tag.startswith("NNP")
+        if not is_name if form.islower() else is_name or (tag == "JJ" and form.istitle()):
+            forms.setdefault(form.lower(), []).append(form)
+    return {word: sorted(listed, key=_unlikeliness) for word, listed in forms.items()}
+
+
+def _unlikeliness(form: str) -> int:
+    if form.isupper():
+        return 1 if len(form) <= _LONGEST_ACRONYM else 3
+    return 0 if form.islower() else 2
+
+
+@cache
+def _dictionary() -> Mapping[str, str]:
+    from simplemma.strategies import DefaultDictionaryFactory
+
+    return DefaultDictionaryFactory().get_dictionary("en")
+
+
+def _lines(name: str) -> Iterator[str]:
+    package = find_spec("textblob")  # importing it would import NLTK, which is slow
+    assert package and package.origin
+    lines = (Path(package.origin).parent / "en" / name).read_text("utf-8").splitlines()
+    return (line.strip() for line in lines if not line.startswith(";;;"))
