@@ -1,6 +1,7 @@
 """Cluster one sample with each variant of the settings and several seeds, and test whether the variants differ."""
 
 import argparse
+from typing import Any
 
 import mining
 from mining.cli.flags import add_settings, given_settings
@@ -37,8 +38,13 @@ def execute(arguments: argparse.Namespace) -> Answer:
         {"rows": comparison.rows, **tables},
         [
             f"Mean and standard deviation over {arguments.seeds} seeds, on {comparison.rows:,} rows:",
-            table_of(tables["summary"], ["measure", "variant", "mean", "std"]),
+            table_of(_in_detail(tables["summary"]), ["measure", "variant", "mean", "std"]),
             "\nWelch's t-test:",
-            table_of(tables["tests"]),
+            table_of(_in_detail(tables["tests"])),
         ],
     )
+
+
+def _in_detail(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Distances between short texts differ only past the three decimals that tables usually show."""
+    return [{name: f"{cell:12.5f}" if isinstance(cell, float) else cell for name, cell in row.items()} for row in rows]

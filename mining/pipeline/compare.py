@@ -37,6 +37,7 @@ Variants = Sequence[str | Mapping[str, Any]] | Mapping[str, str | Mapping[str, A
 VARIABLE = [name for name in TextSettings.model_fields if name != "ngrams"] + ["clusters", "restarts", "duplicates"]
 MOST_SEEDS = 100
 LARGEST_SAMPLE = 500_000
+_ROUNDING_NOISE = 1e-10
 _SWEEP_MEASURES = ["k", "wcss", "silhouette", "within", "between", "ratio", "npmi", "largest_share"]
 
 
@@ -75,7 +76,7 @@ def compare(
             found.append(clusters)
         stabilities += [(name, "stability", adjusted_rand_score(*pair)) for pair in combinations(found, 2)]
 
-    values = pd.DataFrame(runs).drop(columns="seed").melt("variant", var_name="measure")
+    values = pd.DataFrame(runs).drop(columns="seed").melt("variant", var_name="measure").astype({"value": float})
     with_stability = pd.concat([values, pd.DataFrame(stabilities, columns=values.columns)])
     summary = with_stability.groupby(["variant", "measure"], sort=False)["value"].agg(["mean", "std"])
     return Comparison(len(texts), pd.DataFrame(runs), summary.reset_index(), _welch_tests(values))
@@ -152,7 +153,7 @@ def _welch_tests(values: pd.DataFrame) -> pd.DataFrame:
     for measure, of_measure in values.groupby("measure", sort=False):
         for (variant, first), (other, second) in combinations(of_measure.groupby("variant", sort=False)["value"], 2):
             t = p_value = np.nan
-            if not (np.allclose(first, first.mean()) and np.allclose(second, second.mean())):
+            if max(first.std(), second.std()) > _ROUNDING_NOISE:
                 with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # one side may be constant
                     t, p_value = ttest_ind(first, second, equal_var=False)
             tests.append((measure, variant, other, first.mean() - second.mean(), t, p_value))

@@ -24,6 +24,7 @@ from mining.store.commits import Snapshot
 class Clusters(Analysis):
     name = "clusters"
     needs = ("terms",)
+    slow_imports = ("dask_ml.cluster",)
 
     @cached_property
     def fitted(self) -> Model:

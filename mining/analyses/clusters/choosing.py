@@ -56,11 +56,12 @@ def choose(ks: Sequence[int], silhouettes: Sequence[float]) -> tuple[int, str]:
 
 
 def sweep(ks: Sequence[int], fits: list[Clustering], sample: csr_array, terms: list[str]) -> tuple[int, pa.Table]:
-    """The position of the chosen fit, and the `cluster_sweep` table."""
-    rows, records = unit_rows(sample), []
+    """The position of the chosen fit, and the `cluster_sweep` table, in which an undefined measure is null."""
+    rows, records, top_terms = unit_rows(sample), [], []
     for fit in fits:
         apart = separation(rows, fit.centres.assign(sample)[0])
         tops = top_columns(distinctiveness(fit.centres.sums), LISTED_TERMS)
+        top_terms.append([[terms[column] for column in top] for top in tops])
         records.append(
             {
                 "wcss": fit.within_sum_of_squares,
@@ -70,11 +71,10 @@ def sweep(ks: Sequence[int], fits: list[Clustering], sample: csr_array, terms: l
                 "ratio": apart.ratio,
                 "npmi": coherence(sample, tops),
                 "largest_share": fit.sizes[0] / fit.sizes.sum(),
-                "terms": [[terms[column] for column in top] for top in tops],
             }
         )
     chosen, reason = choose(ks, [record["silhouette"] for record in records])
     is_chosen = np.arange(len(ks)) == chosen
-    table = pa.Table.from_pylist(records).add_column(0, "k", pa.array(ks, pa.int32()))
-    table = table.append_column("chosen", pa.array(is_chosen))
-    return chosen, table.append_column("reason", pa.array([reason] * len(ks), mask=~is_chosen))
+    measures = {name: pa.array(np.array([record[name] for record in records]), from_pandas=True) for name in records[0]}
+    verdict = {"terms": top_terms, "chosen": is_chosen, "reason": pa.array([reason] * len(ks), mask=~is_chosen)}
+    return chosen, pa.table({"k": pa.array(ks, pa.int32())} | measures | verdict)

@@ -158,3 +158,8 @@ def test_google_news_stories_are_told_apart(cluster, shared_data):
     titles = pd.read_csv(shared_data / "labelled" / "google-news-titles.csv", keep_default_na=False)
     labels = assigned(cluster(titles, clusters=152, duplicates="count", restarts=1))
     assert normalized_mutual_info_score(titles["label"], labels) > 0.885
+
+
+def test_one_cluster_has_null_for_the_measures_that_need_two(cluster):
+    sweep = cluster(SEVEN, clusters="1..2").snapshot.table("cluster_sweep").to_pylist()
+    assert [(row["silhouette"] is None, row["chosen"]) for row in sweep] == [(True, False), (False, True)]
