@@ -118,10 +118,11 @@ class Folder:
             sink.write(data)
 
     def write_table(self, name: str, table: pa.Table) -> None:
-        repeating = [column for column in table.column_names if column not in _SELDOM_REPEATING]
+        repeating = [_leaf(field) for field in table.schema if field.name not in _SELDOM_REPEATING]
+        searched = [column for column in table.column_names if column != "text"]
         with (
             self.writing(name, durable=True) as sink,
-            pq.ParquetWriter(sink, table.schema, use_dictionary=repeating) as writer,
+            pq.ParquetWriter(sink, table.schema, use_dictionary=repeating, write_statistics=searched) as writer,
         ):
             writer.write_table(table, _ROW_GROUP)
             writer.add_key_value_metadata({_SIGNATURE: PurePosixPath(name).name})
@@ -204,6 +205,11 @@ class _RangedFile(io.RawIOBase):
         if start >= tail_start or start == stop:
             return self._tail[start - tail_start : stop - tail_start]
         return bytes(self._filesystem.cat_file(self._path, start=start, end=stop))
+
+
+def _leaf(field: pa.Field) -> str:
+    """Parquet's name for the column that holds a field's values."""
+    return f"{field.name}.list.element" if pa.types.is_list(field.type) else str(field.name)
 
 
 @contextmanager
