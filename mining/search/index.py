@@ -30,7 +30,8 @@ Result = TypeVar("Result")
 CACHED_BYTES = 2**30
 _THREADS = min(8, os.cpu_count() or 1)
 _ANNOTATIONS = ("cluster", "vader_compound", "near_duplicate_group")
-_LEXICON_ROWS_AT_ONCE = 2_000_000
+_LEXICON_ROWS_AT_ONCE = 250_000
+_CACHING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,8 @@ class Index:
         self._word_files = dict(zip(self._starts, snapshot.parts("word_index"), strict=False))
         stored = snapshot.schema("documents").names
         annotations = [name for name in _ANNOTATIONS if name in stored and name not in self.settings.keep]
-        self.columns = ["date", "text", *annotations, *self.settings.keep, "source", "row"]
+        kept = [name for name in self.settings.keep if name not in ("document", "score")]  # which each hit has already
+        self.columns = ["date", "text", *annotations, *kept, "source", "row"]
         self._cache: dict[str, Segment] = {}
         self._room = CACHED_BYTES
 
@@ -141,9 +143,6 @@ class Index:
         distinct, first_spellings = np.unique(keys, return_index=True)
         documents[first_spellings] = frequency[hashed.hashes.searchsorted(distinct)]
         return pa.table({"key": keys, "word": terms.spellings.vocabulary.take(used), "documents": documents})
-
-
-_CACHING = threading.Lock()
 
 
 def _add_up(tables: Iterator[pa.Table]) -> pa.Table:

@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 from mining.analyses.base import Analysis, Tables
 from mining.analyses.near_duplicates.fingerprints import fingerprint
 from mining.analyses.near_duplicates.matching import assign_groups
+from mining.analyses.near_duplicates.names import load_dictionary
 from mining.analyses.near_duplicates.repeats import most_repeated, stories_table
 from mining.engine.corpus import Corpus
 from mining.engine.exchange import KeyRange
@@ -27,10 +28,14 @@ from mining.store.positions import texts_at
 
 _LEDGER = "ledgers/near_duplicates"
 _TOPIC = "near-duplicates"
+_STORED_ROWS_A_RANGE = 400_000
 
 
 class NearDuplicates(Analysis):
     name = "near-duplicates"
+
+    def check(self) -> None:
+        load_dictionary()
 
     def prepare(self, corpus: Corpus) -> None:
         history = corpus.ledger(_LEDGER)
@@ -54,9 +59,6 @@ class NearDuplicates(Analysis):
         texts = partial(texts_at, workspace.out, (previous.parts("documents") if previous else {}) | documents)
         stored = previous.table("near_duplicates") if previous else None
         return {"near_duplicates": stories_table(workspace.scratch.get(f"{_TOPIC}-leaders"), stored, texts)}
-
-
-_STORED_ROWS_A_RANGE = 400_000
 
 
 def _send_fingerprints(partition: Partition, starts: list[int]) -> None:

@@ -14,7 +14,7 @@ from mining.text.hashing import Hashes, chain_each
 from mining.text.tokens import Tokens
 
 LOOK_BACK = 2_000
-"""How many earlier wordings one is compared with under each word. It keeps the time linear when a template is common."""
+"""How many earlier wordings one is compared with under each word. It keeps the time linear for templates."""
 
 _ROUNDING = 1e-9
 

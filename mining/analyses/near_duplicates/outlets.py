@@ -15,7 +15,7 @@ _OUTLET_WORDS = (
     "online|post|press|radio|reuters|standard|star|sun|telegraph|times|today|tribune|tv|wire|wsj|yahoo"
 )
 _OUTLET = rf"(?i)\b(?:{_OUTLET_WORDS})$|\.(?:com|org|net|co)\b[.a-z]*$"
-_COMPANY = rf"(?i)\b(?:{'|'.join(COMPANY_FORMS)})\b"
+_COMPANY = rf"(?i)\b(?:{COMPANY_FORMS})\b"
 _LOWER_CASE_WORD = r" \p{Ll}{4}"  # shorter ones are in lower case in titles too
 _FEWEST_SENTENCE_WORDS, _FEWEST_TITLE_WORDS = 4, 7
 
@@ -27,7 +27,7 @@ def without_outlet(texts: pa.StringArray) -> pa.StringArray:
     parts = pc.extract_regex(texts.filter(has_tail), _HEAD_AND_TAIL)
     heads, tails = parts.field("head"), parts.field("tail")
 
-    words = np.asarray(pc.count_substring(heads, " ")) + 1
+    words = np.asarray(pc.count_substring_regex(heads, r"\S{2,}"))
     is_sentence = (words >= _FEWEST_SENTENCE_WORDS) & _matches(heads, _LOWER_CASE_WORD)
     is_title = (words >= _FEWEST_TITLE_WORDS) & ~_matches(heads, rf"\d|{_COMPANY}")
     is_headline = (is_sentence | is_title) & ~_matches(heads, rf"{_SEPARATOR}|^\S+(?: \S+){{0,2}} plc")
