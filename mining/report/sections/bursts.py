@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from mining.report import charts, palette, wording
 from mining.report.blocks import Block, Chart, Column, Panel, Panels, Row, Table
 from mining.report.stored import Record, Stored
+from mining.report.timeline import Calendar
 
 _MOST_SHOWN = 200
 _LABELLED = 14
+_RELATED = 4
 
 
 def strongest(stored: Stored) -> list[Record]:
@@ -31,7 +34,7 @@ def against_expected(burst: Record, noun: str) -> str:
     return f"{wording.counted(burst['count'], noun)}, where earlier periods would suggest {expected}"
 
 
-def blocks(stored: Stored) -> list[Block]:
+def blocks(stored: Stored, calendar: Calendar) -> list[Block]:
     shown, unit = strongest(stored), stored.unit
     if not shown:
         return []
@@ -40,8 +43,7 @@ def blocks(stored: Stored) -> list[Block]:
         Panel(
             number,
             f"{wording.clipped(burst['phrase'], 40)} · {wording.short_period(burst['period'], unit)}",
-            f"In {against_expected(burst, stored.noun)}."
-            + (f" Also: {', '.join(burst['related'][:5])}." if burst["related"] else ""),
+            f"In {against_expected(burst, stored.noun)}.{_also(burst)}",
             [wording.clipped(text) for text in burst["examples"]],
         )
         for number, burst in enumerate(shown)
@@ -63,15 +65,20 @@ def blocks(stored: Stored) -> list[Block]:
     ]
     which = f"The {len(shown)} strongest of {found:,}." if found > len(shown) else "The strongest first."
     return [
-        _timeline(shown, stored),
+        _timeline(shown, calendar, stored),
         Panels(title="Behind the burst", follows="burst", panels=panels, span=4),
         Table(name="bursts", title="Bursts", note=which, columns=columns, rows=rows),
     ]
 
 
-def _timeline(shown: Sequence[Record], stored: Stored) -> Chart:
+def _also(burst: Record) -> str:
+    others = [phrase for phrase in burst["related"] if phrase not in burst["phrase"].split()]
+    return f" With it: {', '.join(others[:_RELATED])}." if others else ""
+
+
+def _timeline(shown: Sequence[Record], calendar: Calendar, stored: Stored) -> Chart:
     periods = [burst["period"] for burst in shown]
-    first, last = min(periods), max(periods)
+    first, last = (function([*periods, *calendar.starts]) for function in (min, max))
     most, days = max(burst["count"] for burst in shown), max((last - first).days, 1)
     trace = {
         "type": "scatter",
@@ -105,21 +112,19 @@ def _timeline(shown: Sequence[Record], stored: Stored) -> Chart:
         )
         for burst in shown[:_LABELLED]
     ]
+    margin = timedelta(days=days // 25 + 1)
     layout = {
-        "xaxis": charts.time_axis(stored.timeline.calendar) if stored.timeline else {"type": "date"},
-        "yaxis": {"title": {"text": "Strength"}, "range": [0, 1.12 * shown[0]["score"]]},
+        "xaxis": charts.time_axis(calendar) | {"range": charts.dates([first - margin, last + margin])},
+        "yaxis": {"title": {"text": "Strength"}, "range": [0, 1.2 * shown[0]["score"]]},
         "annotations": labels,
     }
-    if first == last:
-        layout["xaxis"] |= {"tickvals": [first.isoformat()], "ticktext": [wording.short_period(first, stored.unit)]}
     return Chart(
         name="bursts",
         title="When stories broke",
-        note=f"Each dot is a phrase that was unusually common. Higher is more surprising, and larger is more "
-        f"{stored.noun}. Choose one to read some.",
+        note=f"Each dot is a phrase that was unusually common, sized by its {stored.noun}. Choose one to read some.",
         data=[trace],
         layout=layout,
-        height=360,
+        height=360 if len(shown) > _LABELLED else 260,
         picks="burst",
         span=8,
     )

@@ -13,6 +13,7 @@ from mining.report.blocks import Block, Chart, Json
 from mining.report.stored import Record, Stored
 
 _MOST_IN_HEATMAP = 24
+_MOST_WITH_FIGURES = 8
 _MOST_LABELS = 24
 _LONGEST_ON_MAP = 160
 _HIDDEN_AXIS = {"visible": False}
@@ -103,14 +104,17 @@ def _heatmap(stored: Stored) -> Chart:
         "y": names,
         "z": [charts.numbers(row, 3) for row in similarity],
         "zmin": 0,
-        "zmax": max(float(np.nanmax(similarity)), 0.01),
+        "zmax": max(float(np.nanmax(similarity)), 0.1),
         "colorscale": [[0, "#f1f4f8"], [1, "#1f4468"]],
         "xgap": 1,
         "ygap": 1,
         "hoverongaps": False,
+        "textfont": {"size": 11},
         "colorbar": {"thickness": 8, "len": 0.6, "outlinewidth": 0, "xpad": 4, "nticks": 5, "tickfont": {"size": 10}},
         "hovertemplate": "%{y}<br>%{x}<br>Similarity %{z:.3f}<extra></extra>",
     }
+    if len(ids) <= _MOST_WITH_FIGURES:
+        trace |= {"texttemplate": "%{text}", "text": [[_figure(value) for value in row] for row in trace["z"]]}
     numbered = {"type": "category", "tickvals": names, "ticktext": list(map(str, ids)), "showgrid": False}
     numbered |= {"tickfont": {"size": 9}, "ticks": ""}
     which = f"the {len(ids)} largest clusters" if len(ids) < len(stored.clusters) else "clusters"
@@ -122,9 +126,13 @@ def _heatmap(stored: Stored) -> Chart:
         data=[trace],
         layout={"xaxis": numbered | {"autotickangles": [0, -90]}, "yaxis": charts.rows_axis() | {"ticks": ""}},
         narrow={"yaxis": numbered | {"autorange": "reversed"}},
-        height=min(480, 60 * len(ids) + 40),
+        height=min(480, 60 * len(ids) + 60),
         span=6,
     )
+
+
+def _figure(similarity: float | None) -> str:
+    return "" if similarity is None else f"{similarity:.2f}"
 
 
 def _tree(nodes: list[Record], names: list[str], **fields: Any) -> Chart:

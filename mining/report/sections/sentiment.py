@@ -36,8 +36,8 @@ def build(stored: Stored) -> Section | None:
 def _findings(stored: Stored, ranked: list[Cluster]) -> Iterator[str]:
     vader, textblob = stored.tones["vader"], stored.tones["textblob"][None]
     negative, positive = vader[None].share("negative"), vader[None].share("positive")
-    verdict = "is evenly balanced" if negative else "is neutral"
-    if max(negative, positive) > _CLEAR_LEAD * min(negative, positive):
+    verdict, chance = "has no clear lean", 2 * ((negative + positive) / max(vader[None].counts.total(), 1)) ** 0.5
+    if abs(negative - positive) > chance and max(negative, positive) > _CLEAR_LEAD * min(negative, positive):
         verdict = "leans negative" if negative > positive else "leans positive"
     yield (
         f"The wording {verdict}: VADER rates {wording.percent(negative)} of {stored.counted_noun} negative and "
@@ -51,7 +51,7 @@ def _findings(stored: Stored, ranked: list[Cluster]) -> Iterator[str]:
         lowest, highest = (
             f"{wording.quoted(each.label)} ({wording.signed(vader[each.id].mean)})" for each in (ranked[0], ranked[-1])
         )
-        yield f"By VADER’s mean score, the darkest theme is {lowest} and the brightest is {highest}."
+        yield f"By VADER’s mean score, the lowest theme is {lowest} and the highest is {highest}."
 
 
 def _balance(stored: Stored) -> Chart:
@@ -68,6 +68,7 @@ def _balance(stored: Stored) -> Chart:
             "marker": {"color": colour},
             "texttemplate": "%{x:.1%}",
             "textposition": "inside",
+            "textangle": 0,
             "insidetextanchor": "middle",
             "textfont": {"color": palette.INK if label == "neutral" else "white"},
             "hovertemplate": "%{y}: %{x:.1%} %{fullData.name}<extra></extra>",
@@ -137,7 +138,7 @@ def _by_cluster(stored: Stored, ranked: list[Cluster], method: str) -> Chart:
     shown = ranked if len(ranked) <= _MOST_CLUSTERS else ranked[:half] + ranked[-half:]
     means = [stored.tones[method][cluster.id].mean for cluster in shown]
     trace = charts.bars([each.name for each in shown], means, [each.colour for each in shown], "+.2f")
-    which = "each cluster" if shown == ranked else f"the {half} darkest and {half} brightest clusters"
+    which = "each cluster" if shown == ranked else f"the {half} lowest and {half} highest clusters"
     chart = charts.bar_chart(
         trace | {"customdata": [cluster.id for cluster in shown]},
         name=f"{method}_by_cluster",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mining.report import charts, palette, wording
 from mining.report.blocks import Block, Chart, Column, Json, Key, Panel, Panels, Row, Section, Slider, Table
@@ -13,7 +14,9 @@ from mining.report.timeline import timeline_of_topics
 
 _TERMS = 30
 _USUAL_RELEVANCE = 0.6  # the weight that did best in Sievert and Shirley's study
-_WIDEST_CIRCLE = 64  # pixels
+_WIDEST_CIRCLE = 48  # pixels
+_CLOSEST_CENTRES = 0.085  # of the map's width
+_NUDGES = 40
 _PER_WORDS = 10_000
 _SMALLEST = 1e-12
 
@@ -38,7 +41,7 @@ def build(stored: Stored) -> Section | None:
         Slider(control="relevance", label="Relevance, λ =", value=_USUAL_RELEVANCE, ends=("Exclusive", "Frequent")),
         _map(stored, topics),
         _terms(stored, topics),
-        Panels(title="Chosen topic", follows="topic", panels=panels, span=4),
+        Panels(title="Chosen topic", follows="topic", panels=panels, span=3),
         *_over_time(stored, topics),
         _table(topics),
     ]
@@ -54,10 +57,23 @@ def _name(topic: Record) -> str:
     return f"{topic['topic']} · {wording.clipped(topic['label'], 120)}"
 
 
+def nudged_apart(points: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Alike topics often fall on one spot, where only one could be seen or chosen."""
+    least = min(_CLOSEST_CENTRES, 0.5 / len(points) ** 0.5) * (np.ptp(points, axis=0).max() or 1)
+    turns = np.arange(len(points))
+    points = points + least / 1000 * np.column_stack([np.cos(turns), np.sin(turns)])  # gives equal ones a direction
+    for _ in range(_NUDGES):
+        offsets = points[:, None] - points
+        distances = np.linalg.norm(offsets, axis=2, keepdims=True)
+        points += (offsets / (distances + _SMALLEST) * np.maximum(least - distances, 0)).sum(axis=1) / 3
+    return points
+
+
 def _map(stored: Stored, topics: list[Record]) -> Chart:
     places = {row["topic"]: row for row in stored.rows("topic_map")}
-    x, y = (charts.numbers([places[topic["topic"]][axis] for topic in topics]) for axis in "xy")
-    widest = min(_WIDEST_CIRCLE, 300 * topics[0]["share"] ** 0.5)
+    points = np.array([[places[topic["topic"]][axis] for axis in "xy"] for topic in topics])
+    x, y = map(charts.numbers, nudged_apart(points).T)
+    widest = min(_WIDEST_CIRCLE, 180 * topics[0]["share"] ** 0.5)
     trace = {
         "type": "scatter",
         "mode": "markers",
@@ -79,12 +95,12 @@ def _map(stored: Stored, topics: list[Record]) -> Chart:
     return Chart(
         name="topic_map",
         title="Intertopic map",
-        note="Area is share, and near topics use similar words.",
+        note="Area is share. Near topics use similar words; those that coincide are nudged apart.",
         data=[trace],
-        layout={"xaxis": axis, "yaxis": axis, "annotations": labels},
-        height=520,
+        layout={"xaxis": axis, "yaxis": axis | {"scaleanchor": "x"}, "annotations": labels},
+        height=480,
         picks="topic",
-        span=4,
+        span=5,
     )
 
 

@@ -36,7 +36,7 @@ def build(stored: Stored) -> Section | None:
         blocks.append(_shares(stored, timeline.within(_STACKED_PERIODS)))
     if shifts:
         blocks.append(_shifts_table(shifts, halves, stored))
-    blocks += bursts.blocks(stored)
+    blocks += bursts.blocks(stored, stored.timeline.calendar)
     if len(stored.table("tracked")):
         blocks.append(_tracked(stored, timeline))
     findings = [_biggest_burst(stored), *_movers(shifts, halves)]
@@ -95,7 +95,7 @@ def _shifts_table(shifts: list[Shift], divide: str, stored: Stored) -> Table:
         Row([shift.cluster, shift.early, shift.late, shift.late - shift.early], shift.cluster.id)
         for shift in sorted(shifts, key=lambda shift: -abs(shift.late - shift.early))
     ]
-    note = f"Share of {stored.counted_noun} before {divide} and since, the greatest change first."
+    note = f"Share of {stored.counted_noun} before {divide} and since."
     return Table(
         name="shifts", title="Risers and fallers", note=note, columns=columns, rows=rows, follows="cluster", span=5
     )

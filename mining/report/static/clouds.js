@@ -4,7 +4,8 @@ const SVG = "http://www.w3.org/2000/svg";
 const ruler = document.createElement("canvas").getContext("2d");
 const FONT = getComputedStyle(document.body).fontFamily;
 const SMALLEST_WORD = 11;
-const FILLED = 0.42; // of the box, by the words' own areas
+const FILLED = 0.47; // of the box, by the words' own areas
+const ROOM_FOR_A_WORD = 1900; // square pixels
 
 const sizeOf = ({ heft }, largest) => SMALLEST_WORD + heft * (largest - SMALLEST_WORD);
 const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
@@ -47,8 +48,8 @@ function measured(words) {
 
 function drawCloud(svg, spec) {
   const [weighed, colour] = spec.cases[state[spec.follows] ?? ""];
-  const words = measured(weighed);
   const { width, height } = svg.getBoundingClientRect();
+  const words = measured(weighed.slice(0, (width * height) / ROOM_FOR_A_WORD));
   const largest = largestSize(words, width, height);
   const taken = [];
   svg.replaceChildren();

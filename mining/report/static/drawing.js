@@ -1,8 +1,8 @@
-// When things are drawn: what is in view first, the rest while the browser is idle, and everything before printing.
+// When things are drawn: what is in view first, the rest one at a time, and everything before printing.
 
 const specs = new Map(all(".chart, .cloud").map((element) => [element, specOf(element)]));
 const stale = new Set(specs.keys());
-const whenIdle = window.requestIdleCallback ?? ((work) => setTimeout(work, 50));
+const PAUSE = 20; // milliseconds between two drawings out of view, in which the page answers the reader
 let isWaiting = false;
 
 const isShown = (element) => element.getClientRects().length > 0;
@@ -23,12 +23,12 @@ function catchUp() {
   document.body.setAttribute("aria-busy", isBehind);
   if (!isBehind || isWaiting) return;
   isWaiting = true;
-  whenIdle(() => {
+  setTimeout(() => {
     isWaiting = false;
     const next = [...stale].find(isShown);
     if (next) draw(next);
     catchUp();
-  });
+  }, PAUSE);
 }
 
 function redrawAll() {

@@ -1,6 +1,8 @@
 // Tables sort by any column, filter by text, and show their first rows until asked for more.
 
 const FIRST_ROWS = 10;
+const FEWEST_FOLDED = 3;
+const FEWEST_FILTERED = 8;
 const collator = new Intl.Collator("en", { numeric: true });
 
 function compareCells(a, b) {
@@ -14,7 +16,8 @@ function enliven(table) {
   const body = table.querySelector("tbody");
   const tools = table.querySelector(".tools");
   const [filter, status, more] = tools.children;
-  let isUnfolded = false;
+  const isShort = body.rows.length < FIRST_ROWS + FEWEST_FOLDED;
+  let isUnfolded = isShort;
 
   function refresh() {
     const query = filter.value.trim().toLowerCase();
@@ -27,7 +30,7 @@ function enliven(table) {
     const shown = isUnfolded ? matching : Math.min(matching, FIRST_ROWS);
     status.textContent = matching ? `${shown} of ${matching}` : "No rows match";
     more.textContent = isUnfolded ? "Show fewer" : "Show all";
-    more.hidden = matching <= FIRST_ROWS;
+    more.hidden = isShort || matching <= FIRST_ROWS;
   }
 
   const headers = all("th", table);
@@ -49,7 +52,7 @@ function enliven(table) {
     if (!isUnfolded) more.scrollIntoView({ block: "nearest" });
   });
   listeners.push(refresh);
-  tools.hidden = body.rows.length <= FIRST_ROWS;
+  tools.hidden = body.rows.length < FEWEST_FILTERED;
   refresh();
 }
 

@@ -1,0 +1,22 @@
+import shutil
+
+import pytest
+
+import mining
+from mining.demo import generate
+from tests.report.browsing import chromium
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not on PATH: run .ci/browser")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="package")
+def results(tmp_path_factory):
+    """A run with every analysis that needs no language model."""
+    rows, out = generate(6_000, themes=5).to_pandas(), tmp_path_factory.mktemp("results")
+    return mining.run(rows, out, clusters="4..6", with_="topics,near-duplicates", keep="outlet", track="election")

@@ -1,0 +1,122 @@
+"""What the page holds for each kind of run, and what it reads to get there."""
+
+import html
+import json
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import mining
+from mining.report import figures, summary_html, write_report
+from mining.report.sections import build_sections
+from mining.report.stored import Stored
+from mining.store.folder import Folder
+
+
+def sections_of(results):
+    return {section.name: section for section in build_sections(Stored(results.snapshot))}
+
+
+def block_of(section, name):
+    return next(block for block in section.blocks if getattr(block, "name", "") == name)
+
+
+def specs_of(results):
+    """Parsed as a browser would, which knows no NaN."""
+    page = results.snapshot.out.read_bytes("report.html").decode()
+    found = re.findall(r'id="chart-(\w+)".*\n\s*<script type="application/json">(.*)</script>', page)
+    return {name: json.loads(spec, parse_constant=pytest.fail) for name, spec in found}
+
+
+def test_it_reads_no_table_that_grows(results, monkeypatch):
+    opened, really_open = [], Folder.open
+    monkeypatch.setattr(Folder, "open", lambda out, name, **how: opened.append(name) or really_open(out, name, **how))
+    write_report(results.snapshot, "again.html")
+    assert opened and not set(opened) & set(results.snapshot.manifest.file_rows)
+
+
+def test_the_command_writes_the_same_page_and_leaves_published_files_alone(results, headlines):
+    out = Path(results.snapshot.out.url)
+    published = {name: (out / name).stat().st_mtime_ns for name in results.snapshot.manifest.files()}
+    (out / "report.html").unlink()
+    assert json.loads(headlines("report", out, "--json").out) == {"report": f"{out}/report.html", "commit": 1}
+    assert (out / "report.html").read_bytes() == (out / results.manifest["report"]).read_bytes()
+    assert published == {name: (out / name).stat().st_mtime_ns for name in published}
+
+
+def test_the_command_needs_results(headlines, tmp_path):
+    answer = headlines("report", tmp_path)
+    assert answer.status == 2 and "no results there" in answer.err
+
+
+def test_a_notebook_gets_the_same_figures_and_a_summary(results):
+    drawn, specs = figures(results.snapshot), specs_of(results)
+    assert drawn.keys() == specs.keys()
+    for name, figure in drawn.items():
+        assert json.loads(figure.to_json())["data"][0]["y"] == specs[name]["data"][0]["y"]
+    sweep = results.table("cluster_sweep")
+    assert drawn["sweep_wcss"].layout.shapes[0].x0 == sweep["k"][sweep["chosen"]].item()
+    summary = html.unescape(summary_html(results.snapshot))
+    assert "6,000 headlines" in summary and all(label in summary for label in results.table("clusters")["label"])
+
+
+@pytest.mark.parametrize(
+    ("only", "section"),
+    [
+        ("clusters", "clusters"),
+        ("ngrams", "words"),
+        ("stats", "words"),
+        ("sentiment", "sentiment"),
+        ("trends", "trends"),
+        ("topics", "topics"),
+        ("near-duplicates", "repeats"),
+    ],
+)
+def test_a_section_appears_only_if_its_analysis_ran(demo_rows, tmp_path, only, section):
+    results = mining.run(demo_rows[::6], tmp_path, only=only)
+    assert list(sections_of(results)) == ["overview", section, "method"]
+    if only in ("sentiment", "trends"):
+        assert sum(specs_of(results)["volume"]["data"][0]["y"]) == 500
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [["rain"], ["the", "of the"], ["!!!", "?"], ["storm hits town"] * 3, ["storm hits town", "bank cuts rates"]],
+)
+def test_the_smallest_corpora_get_a_page(tmp_path, texts):
+    rows = pd.DataFrame({"text": texts, "date": ["2020-01-01", "2020-01-03", None][: len(texts)]})
+    results = mining.run(rows, tmp_path, with_="topics,near-duplicates")
+    assert figures(results.snapshot).keys() == specs_of(results).keys()
+    assert all(section.findings or section.blocks for section in sections_of(results).values())
+
+
+def test_an_undated_corpus_says_why_nothing_is_over_time(demo_rows, tmp_path):
+    sections = sections_of(mining.run(demo_rows[["headline_text"]][:200], tmp_path))
+    assert "trends" not in sections
+    assert sections["overview"].findings == ["The headlines have no dates, so nothing is shown over time."]
+
+
+def test_rows_are_accounted_for_with_reasons_and_without_local_paths(tmp_path):
+    (tmp_path / "news.csv").write_text("date,text\n2020-01-01,rain\n2020-01-01,rain\n,sun\n2020-01-02,a,b,c\n")
+    results = mining.run(tmp_path / "news.csv", tmp_path / "out", only="ngrams", max_rejected=0.5)
+    method = sections_of(results)["method"]
+    assert [row.cells[1] for row in block_of(method, "counts").rows] == [4, 3, 1, 1, 0, 0, 1]
+    assert [row.cells for row in block_of(method, "rejects").rows] == [[results.table("rejects")["reason"].item(), 1]]
+    assert str(tmp_path) not in (tmp_path / "out" / "report.html").read_text()
+
+
+def test_what_is_new_comes_first_after_an_update_and_a_refit(demo_rows, tmp_path, headlines):
+    before = mining.run(demo_rows[:900], tmp_path, clusters=4, report=False).table("clusters").set_index("cluster")
+    results = mining.update(demo_rows[900:1000], tmp_path)
+    news = next(iter(sections_of(results).values()))
+    gains = results.table("clusters").set_index("cluster")["size"] - before["size"]
+    bars = block_of(news, "gains").data[0]
+    assert news.findings[0].startswith("This update added 100 headlines")
+    assert dict(zip(bars["customdata"], bars["x"], strict=True)) == gains[gains > 0].to_dict()
+
+    assert headlines("prune", tmp_path, "--keep", 1).status == headlines("report", tmp_path).status == 0
+
+    refitted = mining.update(demo_rows[1000:1100], tmp_path, refit=True)
+    assert len(block_of(sections_of(refitted)["new"], "lineage").rows) == len(refitted.table("lineage"))
