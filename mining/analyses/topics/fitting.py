@@ -8,6 +8,7 @@ from scipy.spatial.distance import pdist
 from mining.analyses.clusters.choosing import candidate_ks
 from mining.analyses.clusters.sample import SampleFitter
 from mining.analyses.topics.lda import Lda
+from mining.analyses.topics.measures import count_together, likeliest, npmi
 from mining.engine.corpus import Corpus
 from mining.engine.partition import Partition
 from mining.errors import InputError
@@ -16,6 +17,8 @@ _SAMPLE_ROWS = 40_000
 _SAMPLE_PASSES = 4
 _SPARE_TOPICS = 10
 _TERMS_COMPARED = 10_000
+_ALIKE = 0.45  # squared Hellinger distance; distinct themes in news lie beyond 0.5
+_TINY = 0.25  # of the mean size
 _MOST_PASSES = 60
 
 # Passes end when few words change topic. They go on for longer while they have cost little.
@@ -35,7 +38,7 @@ def fit_topics(corpus: Corpus) -> Lda:
 
 
 def _start(corpus: Corpus) -> Lda:
-    """Passes never part two themes that start in one topic, so start with too many and merge the closest."""
+    """Passes never part two themes that start in one topic, so start with too many and thin them out."""
     settings, vocabulary = corpus.workspace.settings, corpus.workspace.vocabulary
     counts = corpus.sample(_SAMPLE_ROWS).counts
     counts = counts[np.flatnonzero(np.diff(counts.indptr))]
@@ -51,18 +54,22 @@ def _start(corpus: Corpus) -> Lda:
     for _ in range(_SAMPLE_PASSES):
         lda = Lda.of_units(lda.expected_units(counts))
     while lda.k > k:
-        lda = _merge_closest(lda)
+        lda = _with_one_fewer(lda, counts)
     return lda
 
 
-def _merge_closest(lda: Lda) -> Lda:
-    """By Ward's rule on Hellinger distances, so that a small topic gives way before a large one."""
-    roots, sizes = np.sqrt(lda.probabilities[:_TERMS_COMPARED].T, order="C"), lda.counts.sum(axis=0) + 1
-    first, second = np.triu_indices(lda.k, 1)
-    closest = (pdist(roots, "sqeuclidean") / (1 / sizes[first] + 1 / sizes[second])).argmin()
-    counts = lda.counts.copy()
-    counts[:, first[closest]] += counts[:, second[closest]]
-    return Lda(np.delete(counts, second[closest], axis=1))
+def _with_one_fewer(lda: Lda, sample: csr_array) -> Lda:
+    """Merge two topics that are much alike, or else drop a tiny one, or else the least coherent."""
+    counts, sizes = lda.counts.copy(), lda.counts.sum(axis=0)
+    distances = pdist(np.sqrt(lda.probabilities[:_TERMS_COMPARED].T, order="C"), "sqeuclidean") / 2
+    if distances.min() < _ALIKE:
+        kept, lost = (topics[distances.argmin()] for topics in np.triu_indices(lda.k, 1))
+        counts[:, kept] += counts[:, lost]
+    elif sizes.min() < _TINY * sizes.mean():
+        lost = sizes.argmin()
+    else:
+        lost = npmi(count_together(sample, likeliest(lda)), sample.shape[0]).argmin()
+    return Lda(np.delete(counts, lost, axis=1))
 
 
 def _number_of_topics(asked: int | None, sample: csr_array) -> int:

@@ -5,7 +5,20 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import entr
 
-from mining.analyses.topics.lda import Floats
+from mining.analyses.clusters.labels import LISTED_TERMS
+from mining.analyses.topics.lda import Floats, Lda
+
+
+def likeliest(lda: Lda) -> NDArray[np.intp]:
+    """A row of terms for each topic, best first."""
+    tops = [highest(counts, LISTED_TERMS) for counts in lda.counts.T]
+    return np.array(tops, np.intp).reshape(lda.k, min(LISTED_TERMS, len(lda.counts)))
+
+
+def highest(scores: Floats, count: int) -> NDArray[np.intp]:
+    """Best first; of equals, the commoner term."""
+    contenders = np.flatnonzero(scores >= np.partition(scores, -min(count, len(scores)))[-min(count, len(scores))])
+    return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]
 
 
 def count_together(documents: csr_array, tops: NDArray[np.intp]) -> NDArray[np.int64]:

@@ -7,21 +7,15 @@ from numpy.typing import NDArray
 from mining.analyses.base import Tables
 from mining.analyses.by_period import by_period
 from mining.analyses.clusters.excerpts import examples_by_cluster
-from mining.analyses.clusters.labels import LISTED_TERMS, name_clusters
+from mining.analyses.clusters.labels import name_clusters
 from mining.analyses.topics import measures
-from mining.analyses.topics.lda import Floats, Lda
+from mining.analyses.topics.lda import Lda
 from mining.analyses.totals import ratio, sum_by
 from mining.settings import Settings
 
 _RANKED_TERMS = 30
 _RELEVANCE_WEIGHT = 0.6
 _STRINGS = pa.list_(pa.string())
-
-
-def likeliest(lda: Lda) -> NDArray[np.intp]:
-    """A row of terms for each topic, best first."""
-    tops = [_highest(counts, LISTED_TERMS) for counts in lda.counts.T]
-    return np.array(tops, np.intp).reshape(lda.k, min(LISTED_TERMS, len(lda.counts)))
 
 
 def as_lists(matrix: NDArray[np.generic]) -> pa.ListArray:
@@ -31,7 +25,7 @@ def as_lists(matrix: NDArray[np.generic]) -> pa.ListArray:
 
 def describe(lda: Lda, terms: pa.ChunkedArray, tally: Tables, settings: Settings) -> Tables:
     """Terms and the map come from the model, so they hold still between refits; the rest follows the corpus."""
-    tops, totals = likeliest(lda), sum_by([tally["daily"].drop_columns("date")], ["topic"])
+    tops, totals = measures.likeliest(lda), sum_by([tally["daily"].drop_columns("date")], ["topic"])
     top_terms = [terms.take(top).to_pylist() for top in tops]
     weights = np.asarray(totals["weight"])
     topic, label = np.arange(lda.k, dtype=np.int32), pa.array(name_clusters(top_terms), pa.string())
@@ -64,7 +58,7 @@ def _ranked_terms(lda: Lda, terms: pa.ChunkedArray) -> pa.Table:
     is_ranked = np.zeros(lda.counts.shape, np.bool_)
     for topic, probabilities in enumerate(lda.probabilities.T):
         for weight in np.linspace(0, 1, 11).tolist():
-            is_ranked[_highest(measures.relevance(probabilities, overall, weight), _RANKED_TERMS), topic] = True
+            is_ranked[measures.highest(measures.relevance(probabilities, overall, weight), _RANKED_TERMS), topic] = True
     columns, topics = np.nonzero(is_ranked)
     probabilities = lda.probabilities[columns, topics]
     ranked = {
@@ -82,9 +76,3 @@ def _trends(daily: pa.Table, settings: Settings) -> pa.Table:
     _, periods = np.unique(np.asarray(totals["period"]), return_inverse=True)
     share = ratio(totals["weight"], np.bincount(periods, totals["weight"])[periods])
     return totals.drop_columns("weight").append_column("share", share)
-
-
-def _highest(scores: Floats, count: int) -> NDArray[np.intp]:
-    """Best first; of equals, the commoner term."""
-    contenders = np.flatnonzero(scores >= np.partition(scores, -min(count, len(scores)))[-min(count, len(scores))])
-    return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]

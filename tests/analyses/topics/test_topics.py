@@ -16,6 +16,7 @@ import mining
 from mining.analyses.topics import measures
 from mining.analyses.topics.lda import UNIT, Lda
 from mining.errors import InputError
+from tests.analyses.topics.perplexity import perplexity
 from tests.tables import assert_same_results
 
 WORDS = np.array(["zq" + "".join(letters) for letters in product(ascii_lowercase, repeat=2)])
@@ -36,25 +37,17 @@ def fit(counts, k, out):
     return pd.DataFrame(np.stack(model["probabilities"]), model["term"]).reindex(WORDS).fillna(1e-7).to_numpy().T
 
 
-def perplexity(topics, counts):
-    """By completion: half of each document's words give its mixture, and the others are predicted."""
-    seen = np.random.default_rng(0).binomial(counts, 0.5)
-    mixtures = np.full((len(counts), len(topics)), 1 / len(topics))
-    for _ in range(50):
-        mixtures = mixtures * (seen / (mixtures @ topics) @ topics.T) + 1 / len(topics)
-        mixtures /= mixtures.sum(axis=1, keepdims=True)
-    return np.exp(-((counts - seen) * np.log(mixtures @ topics)).sum() / (counts - seen).sum())
-
-
 @pytest.fixture(scope="module")
 def results(demo_csv, tmp_path_factory):
     return mining.run(demo_csv, tmp_path_factory.mktemp("topics"), topics=5, **PLAIN)
 
 
-@pytest.mark.parametrize(("documents", "length", "alpha"), [(8_000, 8, 0.1), (1_000, 100, 0.5), (200, 3_000, 0.3)])
-def test_planted_topics_are_recovered(documents, length, alpha, tmp_path):
-    planted, counts = plant(8, documents, length, alpha)
-    distances = cdist(planted, fit(counts, 8, tmp_path), "cosine")
+@pytest.mark.parametrize(
+    ("k", "documents", "length", "alpha"), [(20, 10_000, 8, 0.1), (8, 1_000, 100, 0.5), (8, 200, 3_000, 0.3)]
+)
+def test_planted_topics_are_recovered(k, documents, length, alpha, tmp_path):
+    planted, counts = plant(k, documents, length, alpha)
+    distances = cdist(planted, fit(counts, k, tmp_path), "cosine")
     assert distances[linear_sum_assignment(distances)].max() < 0.05
 
 
