@@ -12,9 +12,9 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 import dask
-from dask.delayed import Delayed
+from dask.delayed import Delayed, delayed
 from distributed import Client, Future, KilledWorker
-from distributed.comm import CommClosedError
+from distributed.comm.core import CommClosedError
 
 from mining.engine.progress import Progress
 from mining.errors import InputError, MiningError
@@ -29,7 +29,7 @@ def compute(
     client: Client, wanted: list[Delayed], counted: list[Delayed], progress: Progress, patience: float
 ) -> list[Any]:
     # Watching the future of a task that is merged later would keep its result in memory until the end.
-    signals = [] if counted is wanted else [dask.delayed(_forget, name="done")(task) for task in counted]
+    signals = [] if counted is wanted else [delayed(_forget, name="done")(task) for task in counted]
     with _explaining(progress.label):
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}):  # models ride in the graph
             futures = client.compute(signals + wanted, optimize_graph=False)
@@ -67,7 +67,7 @@ def await_workers(client: Client, seconds: float, way_out: str) -> None:
         client.wait_for_workers(1, timeout=seconds)
     except TimeoutError:
         raise InputError(
-            f'No worker joined {client.scheduler.address} in {seconds:g} s. {way_out}, or raise "wait" in [cluster].'
+            f'No worker joined the cluster in {seconds:g} s. {way_out}, or raise "wait" in [cluster].'
         ) from None
 
 

@@ -12,9 +12,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import dask
+from dask.base import compute
 from dask.callbacks import Callback
-from dask.delayed import Delayed
+from dask.delayed import Delayed, delayed
 
 from mining.engine.progress import Progress
 
@@ -65,7 +65,7 @@ class Engine:
         level = tasks = self._tasks(function, items, shared, label)
         while len(level) > 1:
             groups = [level[start : start + _FAN_IN] for start in range(0, len(level), _FAN_IN)]
-            level = [dask.delayed(merge, name=_key("merge"))(group, dask_key_name=_key("merge")) for group in groups]
+            level = [delayed(merge, name=_key("merge"))(group, dask_key_name=_key("merge")) for group in groups]
         merged: Result = self._compute(level, tasks, label)[0]
         return merged
 
@@ -95,8 +95,8 @@ class Engine:
     def _tasks(
         self, function: Callable[..., Any], items: Sequence[Any], shared: tuple[Any, ...], label: str
     ) -> list[Delayed]:
-        call = dask.delayed(_Call(self._id, function, shared), name=_key("shared"), traverse=False)
-        run = dask.delayed(_Call.run, name=label)
+        call = delayed(_Call(self._id, function, shared), name=_key("shared"), traverse=False)
+        run = delayed(_Call.run, name=label)
         hidden = [item if isinstance(item, Delayed) else _Item(item) for item in items]
         return [run(call, item, dask_key_name=_key(label)) for item in hidden]
 
@@ -112,7 +112,7 @@ class Engine:
         keys = {task.key for task in counted}
         watcher = Callback(posttask=lambda key, *_: progress.advance() if key in keys else None)
         options = {"scheduler": "threads", "pool": self.pool, "callbacks": [watcher._callback]}
-        return list(dask.compute(*wanted, optimize_graph=False, **options))
+        return list(compute(*wanted, optimize_graph=False, **options))
 
 
 class _Item:

@@ -106,7 +106,8 @@ class ExecutionSettings(Group):
     )
     scheduler: Annotated[str | None, Scope.THIS_RUN] = Field(None, description="the address of a Dask cluster")
     cluster: Annotated[Cluster, Scope.THIS_RUN] = Field(
-        default_factory=Cluster, description="where the job runs, unless `workers` or `scheduler` says otherwise"
+        default_factory=lambda: Cluster.model_validate({}),
+        description="where the job runs, unless `workers` or `scheduler` says otherwise",
     )
 
     @property

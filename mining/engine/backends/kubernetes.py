@@ -66,10 +66,12 @@ class DaskJob:
         service = {
             "type": "ClusterIP",
             "selector": {"dask.org/cluster-name": self.name, "dask.org/component": "scheduler"},
-            "ports": [{"name": "tcp-comm", "protocol": "TCP", "port": _PORT, "targetPort": _PORT}],
+            "ports": [{"name": "tcp-comm", "protocol": "TCP", "port": _PORT, "targetPort": "tcp-comm"}],
         }
+        scheduler = self._pod("scheduler", schedule, 1, self.cluster.driver_memory)
+        scheduler["containers"][0]["ports"] = [{"name": "tcp-comm", "protocol": "TCP", "containerPort": _PORT}]
         cluster = {
-            "scheduler": {"spec": self._pod("scheduler", schedule, 1, self.cluster.driver_memory), "service": service},
+            "scheduler": {"spec": scheduler, "service": service},
             "worker": {"replicas": count, "spec": self._pod("worker", work, cores, memory)},
         }
         driver = self._pod("driver", drive, 1, self.cluster.driver_memory) | {"restartPolicy": "Never"}

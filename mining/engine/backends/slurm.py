@@ -40,9 +40,8 @@ class BatchJob:
 
     @property
     def _sbatch(self) -> list[str]:
-        memory = f"--mem={-(-self.cluster.driver_memory // 2**20)}M"
-        own = ["--parsable", "--job-name=headlines", "--output=headlines-%j.log", "--cpus-per-task=1", memory]
-        return ["sbatch", *own, *_common_options(self.cluster)]
+        own = ["--parsable", "--job-name=headlines", "--output=headlines-%j.log"]
+        return ["sbatch", *own, *_resources(1, self.cluster.driver_memory), *_common_options(self.cluster)]
 
     @property
     def _script(self) -> str:
@@ -61,8 +60,9 @@ def workers(cluster: Cluster) -> Iterator[Engine]:
     from mining.engine.versions import check_versions
 
     sbatch = ["sbatch", "--output=headlines-worker-%j.log", *_common_options(cluster)]
-    programs.call([*sbatch, "--test-only"], "#!/bin/sh\n")  # dask-jobqueue would only log a refusal
     count, cores, memory = cluster.size
+    # dask-jobqueue would only log a refusal.
+    programs.call([*sbatch, *_resources(cores, memory), "--test-only"], "#!/bin/sh\n")
     with ExitStack() as stack:
         security = stack.enter_context(_security()) if cluster.tls else None
         try:
@@ -87,6 +87,10 @@ def workers(cluster: Cluster) -> Iterator[Engine]:
         await_workers(client, cluster.wait, 'See `squeue` and headlines-worker-*.log, check "interface"')
         check_versions(client)
         yield Engine(client, shares_disk=False, patience=cluster.wait)
+
+
+def _resources(cores: int, memory: int) -> list[str]:
+    return [f"--cpus-per-task={cores}", f"--mem={-(-memory // 2**20)}M"]
 
 
 def _common_options(cluster: Cluster) -> list[str]:
