@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -77,7 +78,7 @@ def _span(name: str, given: object) -> tuple[date, date]:
 
 def _clusters(snapshot: Snapshot, given: object) -> list[int]:
     _require(snapshot, "clusters")
-    wanted = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    wanted: list[Any] = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     known = [-1, *snapshot.table("clusters", ["cluster"])["cluster"].to_pylist()]
     for cluster in wanted:
         if not isinstance(cluster, Integral) or cluster not in known:

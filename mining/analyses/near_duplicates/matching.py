@@ -49,7 +49,7 @@ def _best_matches(
 ) -> NDArray[np.int32]:
     """-1 where there is none. Of equally good matches, the earliest."""
     word_bits, name_bits = _summarise(codes, offsets)
-    words, names = word_bits[owners], name_bits[owners]
+    words, names, sizes = word_bits[owners], name_bits[owners], np.diff(offsets)[owners]
     matches, best, bucket_start = np.full(len(is_new), -1, np.int32), np.full(len(is_new), threshold), 0
     for entry in range(len(buckets)):
         if buckets[entry] != buckets[bucket_start]:
@@ -57,15 +57,19 @@ def _best_matches(
         later = owners[entry]
         if not is_new[later]:
             continue
+        match, to_beat = matches[later], best[later]
         for other in range(max(bucket_start, entry - look_back), entry):
-            if names[entry] & ~words[other] or names[other] & ~words[entry]:
+            both, unshared = sizes[entry] + sizes[other], _count_bits(words[entry] ^ words[other])
+            at_most, earlier = (both - unshared) / (both + unshared), owners[other]
+            lacks_name = (names[entry] & ~words[other]) | (names[other] & ~words[entry])
+            if lacks_name or at_most < to_beat or (at_most == to_beat and earlier >= match):
                 continue
-            earlier = owners[other]
             similarity = _similarity(
                 codes[offsets[earlier] : offsets[earlier + 1]], codes[offsets[later] : offsets[later + 1]]
             )
-            if similarity > best[later] or (similarity == best[later] and earlier < matches[later]):
-                matches[later], best[later] = earlier, similarity
+            if similarity > to_beat or (similarity == to_beat and earlier < match):
+                match, to_beat = earlier, similarity
+        matches[later], best[later] = match, to_beat
     return matches
 
 
@@ -79,6 +83,16 @@ def _summarise(codes: Hashes, offsets: NDArray[np.int32]) -> tuple[Hashes, Hashe
             words[text] |= bit
             names[text] |= bit * (code & IS_NAME)
     return words, names
+
+
+@compiled
+def _count_bits(bits: np.uint64) -> int:
+    """The compiler turns this into one instruction."""
+    count = 0
+    while bits:
+        bits &= bits - np.uint64(1)
+        count += 1
+    return count
 
 
 @compiled

@@ -73,5 +73,5 @@ def load_dictionary() -> Dictionary:
 
 def _read_list(name: str) -> dict[str, str]:
     """One of TextBlob's lists, read without the two seconds of importing it."""
-    lines = distribution("textblob").locate_file(f"textblob/en/{name}").read_text("utf-8").splitlines()
+    lines = distribution("textblob").locate_file(f"textblob/en/{name}").read_bytes().decode().splitlines()
     return {fields[0]: fields[1] for line in lines if len(fields := line.split()) > 1}
