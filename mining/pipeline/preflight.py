@@ -53,6 +53,7 @@ def _check_worker(sources: list[Source], workspace: Workspace, witness: str) -> 
         sink.write(b"\n")
     for analysis in analyses.chosen(workspace.settings):
         analysis.check()
+    warm_up(workspace.settings)  # now, as two tasks that enter one package at once can deadlock its imports
 
 
 def _check_readable(source: Source) -> None:

@@ -22,6 +22,7 @@ from multiprocessing.process import BaseProcess
 from typing import Any
 
 _SECONDS_BEFORE_REPLACING = 0.2
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # tasks make long lists of strings, and little cyclic garbage
 
 
 def main(spill_folder: str) -> None:
@@ -63,6 +64,7 @@ def _work(options: dict[str, Any], config: dict[str, Any]) -> None:
             await worker.finished()
 
     gc.enable()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     dask.config.set(config)
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # the driver reports what fails
     asyncio.run(serve())

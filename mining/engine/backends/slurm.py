@@ -22,6 +22,8 @@ from mining.engine.tasks import Engine
 from mining.errors import InputError
 from mining.settings.execution import Cluster
 
+logger = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class BatchJob:
@@ -82,6 +84,8 @@ def workers(cluster: Cluster) -> Iterator[Engine]:
         except RuntimeError as error:
             raise InputError(f'The scheduler did not start: {error.__cause__ or error}. Check "interface".') from None
         stack.enter_context(started)
+        if not cluster.interface and "://127." in started.scheduler_address:
+            logger.warning('This host\'s name leads to loopback, which other nodes cannot reach. Set "interface".')
         client = stack.enter_context(Client(started, set_as_default=False))
         started.scale(jobs=count)
         await_workers(client, cluster.wait, 'See `squeue` and headlines-worker-*.log, check "interface"')
