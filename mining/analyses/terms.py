@@ -7,11 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mining.analyses.base import Analysis, Tables
-from mining.analyses.word_index import extend_lexicon, index_words
+from mining.analyses.word_index import extend_lexicon, index_words, write_lexicon
 from mining.engine.corpus import Corpus
 from mining.engine.exchange import KeyRange
 from mining.engine.partition import Partition
 from mining.engine.workspace import Workspace
+from mining.store.ledger import Parts
 from mining.text.vocabulary import inverse_document_frequency
 
 _COMMONEST_FIRST = [("documents", "descending"), ("key", "ascending")]
@@ -25,8 +26,9 @@ class Terms(Analysis):
         settings, documents = self.settings, corpus.census.counted
         least = settings.min_df or default_min_df(documents)
         corpus.map(_send_spellings, label="hash terms")
-        extend_lexicon(corpus)
-        found = pa.concat_tables(corpus.map_ranges(_commonest, least, settings.max_df * documents, label="count terms"))
+        ranges = corpus.map_ranges(_commonest, least, settings.max_df * documents, label="count terms")
+        extend_lexicon(corpus, (written for _, written in ranges))
+        found = pa.concat_tables(candidates for candidates, _ in ranges)
         by_use = found.sort_by([("count", "descending"), ("key", "ascending")])
         kept = by_use.slice(settings.drop_frequent).sort_by(_COMMONEST_FIRST).slice(0, settings.max_terms)
         idf = inverse_document_frequency(np.asarray(kept["documents"]), documents)
@@ -35,7 +37,7 @@ class Terms(Analysis):
     def prepare(self, corpus: Corpus) -> None:
         if corpus.is_update:
             corpus.map(_send_spellings, label="hash terms")
-            extend_lexicon(corpus)
+            extend_lexicon(corpus, corpus.map_ranges(_record_spellings, label="count terms"))
 
     def itemise(self, partition: Partition) -> Tables:
         return index_words(partition.words.tokens)
@@ -86,21 +88,28 @@ def _send_spellings(partition: Partition) -> None:
     partition.send("terms", pa.table(entries))
 
 
-def _commonest(keys: KeyRange, workspace: Workspace, least: int, most: float) -> pa.Table:
-    """The range's candidates for the vocabulary, each under its most used spelling."""
-    spellings = (
-        pa.concat_tables(keys.receive("terms"))
-        .group_by(["key", "term"], use_threads=False)
-        .aggregate([("count", "sum"), ("documents", "sum")])
-        .sort_by([("count_sum", "descending"), ("term", "ascending")])
-    )
+def _receive_spellings(keys: KeyRange) -> pa.Table:
+    by_spelling = pa.concat_tables(keys.receive("terms")).group_by(["key", "term"], use_threads=False)
+    return by_spelling.aggregate([("count", "sum"), ("documents", "sum")])
+
+
+def _record_spellings(keys: KeyRange, workspace: Workspace) -> Parts:
+    return write_lexicon(_receive_spellings(keys), keys, workspace)
+
+
+def _commonest(keys: KeyRange, workspace: Workspace, least: int, most: float) -> tuple[pa.Table, Parts]:
+    """The range's candidates for the vocabulary, each under its most used spelling, and its file of the lexicon."""
+    spellings = _receive_spellings(keys)
+    written = write_lexicon(spellings, keys, workspace)
+    spellings = spellings.sort_by([("count_sum", "descending"), ("term", "ascending")])
     terms = (
         spellings.group_by("key", use_threads=False)
         .aggregate([("term", "first"), ("count_sum", "sum"), ("documents_sum", "sum")])
         .rename_columns({"term_first": "term", "count_sum_sum": "count", "documents_sum_sum": "documents"})
     )
     terms = terms.filter(pc.and_(pc.greater_equal(terms["documents"], least), pc.less_equal(terms["documents"], most)))
-    return terms.sort_by(_COMMONEST_FIRST).slice(0, workspace.settings.max_terms + workspace.settings.drop_frequent)
+    needed = workspace.settings.max_terms + workspace.settings.drop_frequent
+    return terms.sort_by(_COMMONEST_FIRST).slice(0, needed), written
 
 
 ANALYSIS = Terms

@@ -4,6 +4,8 @@ The table has the words of each row of `documents`. The ledger has each spelling
 `key`, the `word`, and `documents`, which add up over a key's entries to the term's document frequency.
 """
 
+from collections.abc import Iterable
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -22,16 +24,14 @@ def index_words(words: Tokens) -> Tables:
     return {"word_index": pa.table({"words": pa.ListArray.from_arrays(words.offsets, spelt)})}
 
 
-def extend_lexicon(corpus: Corpus) -> None:
-    """Add the spellings that the partitions have sent."""
-    for added in corpus.map_ranges(_write_lexicon, label="index words"):
-        corpus.ledgers[_LEXICON] = corpus.ledger(_LEXICON).parts | added
-
-
-def _write_lexicon(keys: KeyRange, workspace: Workspace) -> Parts:
-    sent = pa.concat_tables(keys.receive("terms"))
+def write_lexicon(spellings: pa.Table, keys: KeyRange, workspace: Workspace) -> Parts:
+    """One file of the ledger, from a range's `key`, `term` and `documents_sum`. Search has no use for word pairs."""
+    entries = pa.table({"key": spellings["key"], "word": spellings["term"], "documents": spellings["documents_sum"]})
     if workspace.settings.word_pairs:
-        sent = sent.filter(pc.invert(pc.match_substring(sent["term"], " ")))
-    sums = sent.group_by(["key", "term"], use_threads=False).aggregate([("documents", "sum")])
-    entries = pa.table({"key": sums["key"], "word": sums["term"], "documents": sums["documents_sum"]})
+        entries = entries.filter(pc.invert(pc.match_substring(entries["word"], " ")))
     return workspace.write_part(_LEXICON, keys.index, entries.sort_by("key")) if len(entries) else {}
+
+
+def extend_lexicon(corpus: Corpus, written: Iterable[Parts]) -> None:
+    for added in written:
+        corpus.ledgers[_LEXICON] = corpus.ledger(_LEXICON).parts | added
