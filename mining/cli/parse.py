@@ -37,8 +37,8 @@ def execute(arguments: argparse.Namespace) -> Answer:
                 raise InputError(f"{path}: cannot write there: {error.strerror}.") from error
             written.append(f"Wrote {path}")
     entities = table_of(parsed.entities) if parsed.entities else "No entities."
-    shown = [f"Tagged as: {parsed.tagged_as}", "", table_of(parsed.tokens, _TOKEN_COLUMNS), "", entities]
-    return Answer(asdict(parsed), [*shown, *written])
+    tokens = table_of(parsed.tokens, _TOKEN_COLUMNS)
+    return Answer(asdict(parsed), [f"Tagged as: {parsed.tagged_as}", "", tokens, "", entities, *written])
 
 
 def _drawing(name: str) -> Path:

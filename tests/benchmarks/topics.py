@@ -19,7 +19,7 @@ from mining.settings import Settings
 from mining.text.cleaning import clean
 from mining.text.vocabulary import Vocabulary
 from tests.analyses.topics.perplexity import perplexity
-from tests.benchmarks.timing import print_header, print_row
+from tests.benchmarks.timing import HEADLINES, made_up_corpus, measure, print_header, print_row
 
 TOPICS, SWEEPS = 20, 200
 FITTED_ROWS, HELD_OUT_ROWS = 50_000, 5_000  # scikit-learn is too slow for more
@@ -80,6 +80,8 @@ def main():
     parser.add_argument("--peers", type=lambda names: names.split(","), default="tomotopy,gensim,scikit-learn")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
+        # Compiles, the first time.
+        measure([*HEADLINES, "run", made_up_corpus(folder, 500), "--out", f"{folder}/warm", "--only", "topics"])
         results, vocabulary, topics = fit_ours(arguments.corpus, f"{folder}/all")
         texts = results.table("documents", ["text", "is_duplicate"]).query("not is_duplicate")[["text"]]
         counts, ours = count(vocabulary, texts), results.manifest["timings"]["fit topics"]

@@ -15,6 +15,7 @@ from mining.analyses.entities.spans import in_original
 OTHER = "other"
 
 _KINDS = {"PERSON": "person", "PER": "person", "GPE": "place", "LOC": "place", "ORG": "organisation"}
+_INITIALS = r"^(?:\p{Lu}\.)+\p{Lu}\.?$"
 _AROUND_A_NAME = r"""^(?:["'( ]+|[Tt]he )*(.+?)(?:'[sS]|["',:; -])*$"""
 
 
@@ -45,9 +46,11 @@ def find_mentions(
 
 
 def _plain_names(names: pa.ChunkedArray) -> pa.StringArray:
-    """Without what the model takes in around them: "the Red Cross's" is "Red Cross"."""
+    """Without what the model takes in around them: "the Red Cross's" is "Red Cross". "U.S." is "US"."""
     distinct = names.combine_chunks().dictionary_encode()
-    return pc.replace_substring_regex(distinct.dictionary, _AROUND_A_NAME, r"\1").take(distinct.indices)
+    plain = pc.replace_substring_regex(distinct.dictionary, _AROUND_A_NAME, r"\1")
+    plain = pc.if_else(pc.match_substring_regex(plain, _INITIALS), pc.replace_substring(plain, ".", ""), plain)
+    return plain.take(distinct.indices)
 
 
 def _overrule(mentions: pa.Table, own: pa.Table) -> pa.Table:

@@ -1,32 +1,43 @@
 """From places in a cleaned text to places in the text as it was read."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
+from itertools import accumulate
 
 from mining.text.cleaning import clean_one
 
 Span = tuple[int, int]
 
+_clean_word = lru_cache(maxsize=2**16)(clean_one)
+
 
 def in_original(original: str, spans: Sequence[Span]) -> list[Span]:
-    sources = list(_sources(original))
-    return [(sources[start][0], sources[end - 1][1]) for start, end in spans]
+    """Cleaning never joins words and leaves one space between them, so each word is aligned alone."""
+    words = [(word, cleaned) for word in re.finditer(r"\S+", original) if (cleaned := _clean_word(word[0]))]
+    starts = [0, *accumulate(len(cleaned) + 1 for _, cleaned in words)]
+
+    def source(place: int) -> Span:
+        """What one character of the cleaned text came from."""
+        number = bisect_right(starts, place) - 1
+        word, cleaned = words[number]
+        start, end = _align(word[0], cleaned)[place - starts[number]]
+        return word.start() + start, word.start() + end
+
+    return [(source(start)[0], source(end - 1)[1]) for start, end in spans]
 
 
-def _sources(original: str) -> Iterator[Span]:
-    """What each character of the cleaned text came from. Cleaning never joins words, so each is aligned alone."""
-    for word in re.finditer(r"\S+", original):
-        at, cleaned = word.start(), clean_one(word[0])
-        if cleaned == word[0]:
-            yield from zip(range(at, word.end()), range(at + 1, word.end() + 1), strict=True)
-        else:
-            yield from ((at + start, at + end) for start, end in _align(word[0], cleaned))
-        if cleaned:
-            yield word.end(), word.end()  # the one space after it
-
-
-def _align(word: str, cleaned: str) -> Iterator[Span]:
-    for _, start, end, first, last in SequenceMatcher(None, word, cleaned).get_opcodes():
-        for i in range(last - first):
-            yield (start + i, start + i + 1) if end - start == last - first else (start, end)
+@lru_cache(maxsize=2**8)
+def _align(word: str, cleaned: str) -> list[Span]:
+    """What each character of the cleaned word came from, and then the space after it."""
+    whole = [("equal", 0, len(word), 0, len(word))]
+    sources = [
+        (start + i, start + i + 1) if end - start == last - first else (start, end)
+        for _, start, end, first, last in (
+            whole if word == cleaned else SequenceMatcher(None, word, cleaned).get_opcodes()
+        )
+        for i in range(last - first)
+    ]
+    return [*sources, (len(word), len(word))]

@@ -107,7 +107,8 @@ def encode(encoder: Encoder, embeddings: Floats, ids: Ints, offsets: Ints) -> Fl
                 for j in range(width):
                     after[row, j] = state[row, j] + best[j] * gains[j] + shifts[j]
         state, after = after, state
-    return state[places]
+    vectors: Floats = state[places]
+    return vectors
 
 
 @vectorised

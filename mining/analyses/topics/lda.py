@@ -36,7 +36,7 @@ class Lda:
 
     @property
     def k(self) -> int:
-        return self.counts.shape[1]
+        return int(self.counts.shape[1])
 
     @cached_property
     def probabilities(self) -> Floats:

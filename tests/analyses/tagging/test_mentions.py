@@ -73,6 +73,12 @@ def test_mentions_are_named_in_natural_case_and_placed_in_the_original(nlp, tmp_
     assert {row.text[row.starts : row.ends] for row in shown.itertuples()} == set(mentions["text"])
 
 
+def test_spellings_of_one_name_are_counted_together(nlp, tmp_path):
+    texts = ["U.S. troops leave Iraq", "Storms hit the US", "the united states's allies meet", "Talks in United States"]
+    entities = mining.run(pd.DataFrame({"text": texts}), tmp_path, only="entities", report=False).table("entities")
+    assert dict(zip(entities["entity"], entities["count"], strict=True)) == {"US": 2, "United States": 2, "Iraq": 1}
+
+
 def test_parse_shows_tokens_and_entities(nlp, headlines):
     parsed = json.loads(headlines("parse", " angela merkel visits nsw", "--alias", "nsw=place", "--json").out)
     assert parsed["tagged_as"] == "Angela Merkel visits NSW"
