@@ -4,6 +4,7 @@ INK = "#1d2430"
 MUTED = "#5d6675"
 RULE = "#e4e6ea"
 PALE = "#c3c9d2"
+CLEAR = "rgba(0,0,0,0)"
 ACCENT = "#3d6a94"
 NEGATIVE = "#c0612b"
 POSITIVE = ACCENT

@@ -170,7 +170,7 @@ def _days(table: pa.Table) -> Days:
     return np.asarray(table["period"], "datetime64[D]")
 
 
-def _without_strays(periods: Days, rows: Series) -> slice:
+def _without_strays(periods: Days, rows: NDArray[Any]) -> slice:
     """A few wrong dates, decades away, must not squeeze the rest into a corner."""
     first, last = (rows.cumsum() / max(rows.sum(), 1)).searchsorted([_STRAY_SHARE, 1 - _STRAY_SHARE])
     if first < last < len(periods) and 2 * (periods[last] - periods[first]) < periods[-1] - periods[0]:

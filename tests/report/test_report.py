@@ -120,3 +120,19 @@ def test_what_is_new_comes_first_after_an_update_and_a_refit(demo_rows, tmp_path
 
     refitted = mining.update(demo_rows[1000:1100], tmp_path, refit=True)
     assert len(block_of(sections_of(refitted)["new"], "lineage").rows) == len(refitted.table("lineage"))
+
+
+def test_names_and_tags_equal_the_tables_and_a_sample_is_said_to_be_one(demo_rows, tmp_path):
+    pytest.importorskip("en_core_web_sm")
+    results = mining.run(demo_rows[:200], tmp_path, only="entities,pos", tag_sample=0.5)
+    sections, specs = sections_of(results), specs_of(results)
+    places = results.table("entities").query("kind == 'place'")[:15]
+    assert specs["top_places"]["data"][0]["x"] == places["count"].tolist()
+    assert specs["pos_tags"]["data"][0]["x"] == results.table("pos_tags")["count"].tolist()
+    assert all("sample of 50.0%" in sections[name].findings[-1] for name in ("entities", "grammar"))
+
+    quotes = next(block for block in sections["entities"].blocks if block.title == "Examples").quotes
+    for quote, row in zip(quotes, results.table("entity_examples")[:8].itertuples(), strict=True):
+        assert "".join(piece.text for piece in quote.pieces) == row.text
+        names = [row.text[start:end] for start, end in zip(row.starts, row.ends, strict=True)]
+        assert [piece.text for piece in quote.pieces if piece.tag] == names

@@ -109,6 +109,7 @@ def _timeline(shown: Sequence[Record], calendar: Calendar, stored: Stored) -> Ch
             burst["score"],
             (burst["period"] - first).days / days,
             yshift=8,
+            bgcolor=palette.CLEAR,
         )
         for burst in shown[:_LABELLED]
     ]

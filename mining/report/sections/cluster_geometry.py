@@ -98,7 +98,7 @@ def _heatmap(stored: Stored) -> Chart:
     similarity = _similarity(stored, ids)
     np.fill_diagonal(similarity, np.nan)
     names = charts.ticks(stored.clusters[cluster].name for cluster in ids)
-    trace = {
+    trace: Json = {
         "type": "heatmap",
         "x": names,
         "y": names,

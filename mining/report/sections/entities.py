@@ -20,6 +20,7 @@ _TYPES = {  # the OntoNotes labels that are not plain words
     "CARDINAL": "Numbers",
     "ORDINAL": "Ordinals",
 }
+_OTHER_TAGS = {"NORP": "group", "FAC": "building", "CARDINAL": "number"}
 _BARS = 15
 _LISTED = 100
 _EXAMPLES = 8
@@ -81,13 +82,17 @@ def _examples(stored: Stored, types: list[Record]) -> Iterator[Block]:
         yield Quotes(title="Examples", note="Texts with the names that were found in them.", quotes=quotes, span=7)
 
 
+def _tag(label: str, kind: str) -> str:
+    return kind if kind != "other" else _OTHER_TAGS.get(label, label.replace("_", " "))
+
+
 def _pieces(example: Record, kinds: dict[str, str]) -> Iterator[Piece]:
     text, done = example["text"], 0
     for start, end, label in sorted(zip(example["starts"], example["ends"], example["types"], strict=True)):
         if done <= start and end <= wording.LONGEST_TEXT:
             kind = kinds.get(label, "other")
             yield Piece(text[done:start])
-            yield Piece(text[start:end], label if kind == "other" else kind, _COLOURS[kind])
+            yield Piece(text[start:end], _tag(label, kind), _COLOURS[kind])
             done = end
     yield Piece(text[done : wording.LONGEST_TEXT] + ("…" if len(text) > wording.LONGEST_TEXT else ""))
 

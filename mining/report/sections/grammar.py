@@ -36,7 +36,7 @@ def build(stored: Stored) -> Section | None:
     tags, words = stored.rows("pos_tags"), stored.rows_by("pos_words", "pos")
     if not tags:
         return Section("grammar", "Parts of speech", ["No words were tagged."], [])
-    names = [_TAGS.get(row["pos"], row["pos"]) for row in tags]
+    names = [_TAGS.get(row["pos"]) or row["pos"] for row in tags]
     trace = charts.bars(names, [row["count"] for row in tags])
     blocks: list[Block] = [charts.bar_chart(trace, name="pos_tags", title="All tags", note="Tokens with each.", span=3)]
     for tag in ("NOUN", "VERB", "ADJ"):

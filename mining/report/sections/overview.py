@@ -154,7 +154,7 @@ def _burst_labels(stored: Stored, timeline: Timeline) -> Iterator[Json]:
         period = np.datetime64(burst["period"])
         if calendar.periods[0] <= period <= calendar.periods[-1]:
             place = int(calendar.periods.searchsorted(period)) // calendar.step
-            reach = len(rows) // 25  # about half the label's width, so that it clears the bars beside its own
+            reach = len(rows) // 25 + 1  # about half the label's width, so that it clears the bars beside its own
             height = float(rows[max(place - reach, 0) : place + reach + 1].max() + 0.08 * rows.max())
             pointer = {"showarrow": True, "arrowhead": 0, "arrowwidth": 1, "arrowcolor": palette.MUTED, "yshift": 0}
             start = calendar.starts[place].isoformat()

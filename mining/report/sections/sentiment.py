@@ -106,7 +106,7 @@ def _distributions(stored: Stored) -> Iterator[Block]:
                 colours,
                 name=f"histogram_{method}",
                 title=f"{METHODS[method]} scores",
-                note=f"How many {stored.noun} have each score. Those with no rated word score 0, in grey.",
+                note=f"How many {stored.noun} have each score. Scores of 0 are in the grey bar.",
                 span=6,
             )
             chart.layout["xaxis"]["range"] = [-1.05, 1.1]
@@ -138,9 +138,10 @@ def _by_cluster(stored: Stored, ranked: list[Cluster], method: str) -> Chart:
     shown = ranked if len(ranked) <= _MOST_CLUSTERS else ranked[:half] + ranked[-half:]
     means = [stored.tones[method][cluster.id].mean for cluster in shown]
     trace = charts.bars([each.name for each in shown], means, [each.colour for each in shown], "+.2f")
+    figures = {"text": list(map(wording.signed, means)), "texttemplate": "%{text}"}
     which = "each cluster" if shown == ranked else f"the {half} lowest and {half} highest clusters"
     chart = charts.bar_chart(
-        trace | {"customdata": [cluster.id for cluster in shown]},
+        trace | figures | {"customdata": [cluster.id for cluster in shown]},
         name=f"{method}_by_cluster",
         title=f"{METHODS[method]} by cluster",
         note=f"The mean score of {which}." if method == "vader" else "The same clusters, on the same scale.",
@@ -148,10 +149,16 @@ def _by_cluster(stored: Stored, ranked: list[Cluster], method: str) -> Chart:
         span=6,
     )
     every = [0, *(tones[cluster.id].mean for tones in stored.tones.values() for cluster in shown)]
-    room = 0.3 * (max(every) - min(every)) or 1  # for the figures at the ends of the bars, even on a phone
-    extent = [min(every) - (room if min(every) < 0 else 0), max(every) + room / 2]
-    chart.layout["xaxis"] = {"range": extent, "showticklabels": False, "showgrid": False}
+    chart.layout["xaxis"], chart.narrow["xaxis"] = _score_axis(every, 0.2), _score_axis(every, 0.6)
     return chart
+
+
+def _score_axis(scores: list[float], spare: float) -> Json:
+    """`spare` is the room for the figure at the end of a negative bar, as a part of the scores' range."""
+    low, high = min(scores), max(scores)
+    width = high - low or 1
+    extent = [low - spare * width * (low < 0), high + 0.1 * width]
+    return {"range": extent, "showticklabels": False, "showgrid": False}
 
 
 def _extremes(stored: Stored) -> Iterator[Block]:

@@ -13,6 +13,7 @@ from mining.report.stored import Record, Stored
 from mining.report.timeline import timeline_of_topics
 
 _TERMS = 30
+_EXAMPLES = 3
 _USUAL_RELEVANCE = 0.6  # the weight that did best in Sievert and Shirley's study
 _WIDEST_CIRCLE = 48  # pixels
 _CLOSEST_CENTRES = 0.085  # of the map's width
@@ -33,7 +34,7 @@ def build(stored: Stored) -> Section | None:
             _name(topic),
             f"{wording.percent(topic['share'])} of the text, and the main topic of "
             f"{wording.counted(topic['size'], stored.noun)}.",
-            [wording.clipped(text) for text in topic["examples"]],
+            [wording.clipped(text) for text in topic["examples"][:_EXAMPLES]],
         )
         for topic in topics
     ]
@@ -66,7 +67,7 @@ def nudged_apart(points: NDArray[np.float64]) -> NDArray[np.float64]:
         offsets = points[:, None] - points
         distances = np.linalg.norm(offsets, axis=2, keepdims=True)
         points += (offsets / (distances + _SMALLEST) * np.maximum(least - distances, 0)).sum(axis=1) / 3
-    return points
+    return np.asarray(points)
 
 
 def _map(stored: Stored, topics: list[Record]) -> Chart:
@@ -89,13 +90,13 @@ def _map(stored: Stored, topics: list[Record]) -> Chart:
         "selected": {"marker": {"color": palette.NEGATIVE, "opacity": 0.75}},
         "unselected": {"marker": {"opacity": 0.3}},
     } | charts.hovering(charts.tooltip(_name(topic), wording.percent(topic["share"])) for topic in topics)
-    centred = {"yanchor": "middle", "yshift": 0, "bgcolor": "rgba(0,0,0,0)", "borderpad": 0}
+    centred: Json = {"yanchor": "middle", "yshift": 0, "bgcolor": palette.CLEAR, "borderpad": 0}
     labels = [charts.label(str(topic["topic"]), *at, **centred) for topic, *at in zip(topics, x, y, strict=True)]
     axis = {"showticklabels": False, "showgrid": False, "zerolinecolor": palette.RULE}
     return Chart(
         name="topic_map",
         title="Intertopic map",
-        note="Area is share. Near topics use similar words; those that coincide are nudged apart.",
+        note="Area is share. Alike topics lie near, nudged apart if they coincide.",
         data=[trace],
         layout={"xaxis": axis, "yaxis": axis | {"scaleanchor": "x"}, "annotations": labels},
         height=480,

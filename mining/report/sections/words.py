@@ -49,10 +49,10 @@ def _leaders(free: dict[int, list[Record]]) -> Iterator[str]:
 
 def _style(stored: Stored) -> Iterator[str]:
     if {"words", "reading_ease"} <= stored.means.keys():
-        ease = stored.means["reading_ease"]
+        words, ease = stored.means["words"], stored.means["reading_ease"]
         band = next((name for lowest, name in _EASE.items() if round(ease) >= lowest), "very hard")
         yield (
-            f"The average {stored.noun.removesuffix('s')} has {wording.decimal(stored.means['words'])} words and a "
+            f"The average {stored.noun.removesuffix('s')} has {wording.decimal(words, 1 if words < 100 else 0)} words and a "
             f"reading ease of {wording.decimal(ease, 0)}, which counts as {band}."
         )
 

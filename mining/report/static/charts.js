@@ -66,8 +66,8 @@ function chartImage(chart, spec) {
     ...chart.layout,
     title: { text: plain(title), x: 0.01, font: { size: 16 } },
     showlegend: block.querySelector(".legend") !== null,
-    margin: { ...chart.layout.margin, t: 56 },
+    margin: { l: 24, r: 56, t: 56, b: 24 },
   };
-  const size = { width: Math.max(chart.clientWidth, 720), height: chart.clientHeight + 70, scale: 2 };
+  const size = { width: Math.max(chart.clientWidth, 840), height: chart.clientHeight + 70, scale: 2 };
   return Plotly.toImage({ data: chart.data, layout }, { format: "png", ...size });
 }
