@@ -89,9 +89,11 @@ class Index:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.settings = Settings.of(snapshot.manifest.settings)
-        self._starts = starts_of(snapshot.parts("documents"))
-        # The two tables have a row for each document, so they are cut into files at the same places.
-        self._word_files = dict(zip(self._starts, snapshot.parts("word_index"), strict=False))
+        documents, words = snapshot.parts("documents"), snapshot.parts("word_index")
+        self._starts = starts_of(documents)
+        # The index has a row for each document, so runs and compaction cut the two into files at the same places.
+        is_indexed = list(words.values()) == list(documents.values())
+        self._word_files = dict(zip(documents, words, strict=True)) if is_indexed else {}
         stored = snapshot.schema("documents").names
         annotations = [name for name in _ANNOTATIONS if name in stored and name not in self.settings.keep]
         kept = [name for name in self.settings.keep if name not in ("document", "score")]  # which each hit has already

@@ -127,7 +127,7 @@ def test_new_words_are_found_after_updates_compaction_and_a_refit(demo_rows, tmp
         rows = [*texts[night * 40 : night * 40 + 40], f"quokka{night} bites tourists"]
         pd.DataFrame({"text": rows}).to_csv(tmp_path / f"{night:02}.csv", index=False)
         results = mining.update(tmp_path / "*.csv", tmp_path / "out", only="clusters", **QUICK)
-    assert len(results.snapshot.files("documents")) < 12
+    assert len(results.snapshot.files("documents")) == len(results._index._word_files) < 12
     for state in (results, mining.update(out=tmp_path / "out", refit=True, report=False)):
         documents = state.table("documents")
         cosines = fit_cosines(documents.text[~documents.is_duplicate], documents.text)

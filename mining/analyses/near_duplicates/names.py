@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -73,5 +74,5 @@ def load_dictionary() -> Dictionary:
 
 def _read_list(name: str) -> dict[str, str]:
     """One of TextBlob's lists, read without the two seconds of importing it."""
-    lines = distribution("textblob").locate_file(f"textblob/en/{name}").read_bytes().decode().splitlines()
+    lines = Path(str(distribution("textblob").locate_file(f"textblob/en/{name}"))).read_text("utf-8").splitlines()
     return {fields[0]: fields[1] for line in lines if len(fields := line.split()) > 1}
