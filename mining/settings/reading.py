@@ -18,7 +18,9 @@ class ReadingSettings(Group):
     date_column: Annotated[str | None, Scope.ADJUSTABLE] = Field(
         None, description="a name, a position from 1, or `none` to go without dates; default: found by name"
     )
-    keep: Strings = Field((), description="an input column to carry into `documents`; repeatable")
+    keep: Strings = Field(
+        (), description="an input column to carry into `documents` (`source` becomes `source_`); repeatable"
+    )
     date_order: Annotated[Literal["day-first", "month-first"] | None, Scope.ADJUSTABLE] = Field(
         None, description="how to read 01/02/2024 in a file whose own dates do not settle it"
     )
@@ -34,11 +36,9 @@ class ReadingSettings(Group):
 
     @field_validator("keep")
     @classmethod
-    def _are_free_names(cls, keep: tuple[str, ...]) -> tuple[str, ...]:
-        for name in keep:
-            if name.lower() in _OWN_COLUMNS:
-                raise ValueError(f'`documents` has its own "{name}" column; keep yours as {name}_ with --keep {name}_')
-        return tuple(dict.fromkeys(keep))
+    def _as_free_names(cls, keep: tuple[str, ...]) -> tuple[str, ...]:
+        """An input's own "source" is kept as "source_". Columns are found whatever their punctuation."""
+        return tuple(dict.fromkeys(f"{name}_" if name.lower() in _OWN_COLUMNS else name for name in keep))
 
     @field_validator("encoding")
     @classmethod

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
@@ -11,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
 from mining.sources.columns import Columns, simplified
@@ -29,6 +31,7 @@ _REASONS = {
     _UNDECODED: "bytes that do not fit the encoding",
 }
 _RAW_CHARACTERS = 1_000
+_BETWEEN_WORDS = re.compile(r"[\s\u3001\u3002\uff01\uff0c\uff1f]")  # Chinese and Japanese have only their punctuation
 
 Positions = NDArray[np.int64]
 Record = TypeVar("Record")
@@ -61,11 +64,11 @@ class Records:
     malformed: Sequence[Reject] = ()  # records that could not be split into columns
 
 
-def sort_out(records: Records, settings: ReadingSettings) -> Batch:
+def sort_out(records: Records, settings: ReadingSettings, place: str) -> Batch:
     columns = records.columns
     text = as_strings(records.values[columns.text])
     kept = [_empty_as_null(as_strings(records.values[position])) for position in columns.kept]
-    faults = _find_faults(records, text, kept)
+    faults = _find_faults(records, text, kept, place)
     unusable = np.flatnonzero(faults)
     dropped = list(records.malformed)
     if len(unusable):
@@ -88,6 +91,11 @@ def sort_out(records: Records, settings: ReadingSettings) -> Batch:
     else:
         values = records.values[columns.date]
         values = as_strings(values) if pa.types.is_nested(values.type) else values
+        if columns.year_and_month:
+            parts = [_empty_as_null(as_strings(records.values[at])) for at in (*columns.year_and_month, columns.date)]
+            values = pc.binary_join_element_wise(
+                *(pc.replace_substring_regex(part, r"\.0$", "") for part in parts), "-"
+            )
         dates = read_dates(usable(values), simplified(columns.names[columns.date]))
     rows = pa.Table.from_arrays(
         [usable(pa.array(records.numbers)), usable(text), dates.month_first, dates.day_first, *map(usable, kept)],
@@ -124,6 +132,10 @@ def strings_of(values: Sequence[Any]) -> pa.StringArray:
         return pa.array([None if value is None else _storable(as_text(value)) for value in values], pa.string())
 
 
+def repeated(value: str | None, times: int) -> pa.StringArray:
+    return pa.repeat(pa.scalar(value, pa.string()), times)
+
+
 def as_text(value: object) -> str:
     if isinstance(value, dict | list | bool):
         return json.dumps(value, ensure_ascii=False, default=str)
@@ -147,7 +159,7 @@ def _storable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
-def _find_faults(records: Records, text: pa.StringArray, kept: list[pa.StringArray]) -> NDArray[np.int8]:
+def _find_faults(records: Records, text: pa.StringArray, kept: list[pa.StringArray], place: str) -> NDArray[np.int8]:
     """Why each record is unusable, as a key of `_REASONS`; 0 for the usable ones."""
     faults = np.zeros(len(text), np.int8)
     faults[is_empty_once_cleaned(text)] = _NO_TEXT
@@ -155,9 +167,9 @@ def _find_faults(records: Records, text: pa.StringArray, kept: list[pa.StringArr
     for at in np.flatnonzero(sizes > limits.WORD_CHARACTERS).tolist():
         if sizes[at] > limits.DOCUMENT_BYTES:
             faults[at] = _TOO_LONG
-        elif max(map(len, text[at].as_py().split()), default=0) > limits.WORD_CHARACTERS:
+        elif max(map(len, _BETWEEN_WORDS.split(text[at].as_py()))) > limits.WORD_CHARACTERS:
             faults[at] = _LONG_WORD
-    faults[_repeated_headers(records, text)] = _HEADER
+    faults[_repeated_headers(records, text, sizes, place)] = _HEADER
     for values in (text, *kept):
         faults[_undecoded(values)] = _UNDECODED
     return faults
@@ -169,10 +181,21 @@ def _undecoded(values: pa.StringArray) -> list[int]:
     return np.flatnonzero(pc.match_substring(values, UNDECODED).fill_null(False)).tolist()
 
 
-def _repeated_headers(records: Records, text: pa.StringArray) -> list[int]:
-    """Files joined end to end keep their headers."""
-    names, date = records.columns.names, records.columns.date
-    if date is None or not (names[records.columns.text] and names[date]):
+def _repeated_headers(records: Records, text: pa.StringArray, sizes: NDArray[np.int32], place: str) -> list[int]:
+    """Files joined end to end keep their headers, and their byte-order marks."""
+    columns, names = records.columns, records.columns.names
+    if columns.date is None:
         return []
-    alike = pc.indices_nonzero(pc.equal(text, names[records.columns.text])).to_pylist()
-    return [at for at in alike if str(records.values[date][at]).lstrip("\ufeff") == names[date]]
+    name_of = {form: name for name in names if name for form in (name, f"\ufeff{name}", f'\ufeff"{name}"')}
+    short = np.flatnonzero(np.isin(sizes, [len(_storable(form).encode()) for form in name_of]))
+    repeats = []
+    for at in short[np.asarray(pc.is_in(text.take(short), strings_of(list(name_of))))].tolist():
+        found = [name_of.get(str(records.values[position][at])) for position in (columns.text, columns.date)]
+        if found == [names[columns.text], names[columns.date]]:
+            repeats.append(at)
+        elif None not in found and found[0] != found[1]:
+            raise InputError(
+                f"{place}, row {records.numbers[at]:,}: a second header has the columns in another order. "
+                "Split the file there, or name the files that it was joined from."
+            )
+    return repeats

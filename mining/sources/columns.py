@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
@@ -13,13 +14,16 @@ from mining.text.cleaning import clean_one
 TEXT_NAMES = (
     *("headline", "headlinetext", "headlines", "headlinemain", "title", "titles", "newstitle", "articletitle"),
     *("webtitle", "heading", "text", "fulltext", "tweet", "sentence", "content", "body", "article", "document"),
+    "news",
 )
 DATE_NAMES = (
     *("date", "publishdate", "publisheddate", "publicationdate", "datepublished", "pubdate", "published"),
     *("publishedat", "publishedon", "publishtime", "datetime", "timestamp", "createdat", "created", "createdutc"),
-    *("seendate", "dates", "time", "updated", "updatedat"),
+    *("seendate", "dates", "datum", "fecha", "dt", "postedat", "time", "updated", "updatedat"),
 )
 NO_DATES = "none"
+_DATE_PARTS = ("year", "month", "day")
+_ENVELOPE = re.compile(r"^(_source|data|fields|attributes)\.|\.rendered$")  # what an API wraps a value in
 _LONGEST_NAME = 60
 
 
@@ -31,10 +35,11 @@ class Columns:
     text: int
     date: int | None
     kept: tuple[int, ...]
+    year_and_month: tuple[int, ...] = ()  # if `date` holds only the day of the month
 
     @property
     def wanted(self) -> list[int]:
-        return sorted({self.text, *self.kept, *([] if self.date is None else [self.date])})
+        return sorted({self.text, *self.kept, *self.year_and_month, *([] if self.date is None else [self.date])})
 
     @property
     def may_have_index(self) -> bool:
@@ -64,6 +69,15 @@ def find_date(names: Sequence[str], settings: ReadingSettings) -> int | None:
     return _find_asked(names, settings.date_column) if wants_dates(settings) else None
 
 
+def find_date_parts(names: Sequence[str], settings: ReadingSettings) -> tuple[int | None, tuple[int, ...]]:
+    """The column of the date; or that of the day of the month, with those of its year and month."""
+    date, simple = find_date(names, settings), [simplified(name) for name in names]
+    if settings.date_column is None and {*_DATE_PARTS} <= {*simple} and (date is None or simple[date] == "time"):
+        year, month, day = map(simple.index, _DATE_PARTS)
+        return day, (year, month)
+    return date, ()
+
+
 def wants_dates(settings: ReadingSettings) -> bool:
     return (settings.date_column or "").lower() != NO_DATES
 
@@ -81,7 +95,7 @@ def choose_columns(names: Sequence[str], settings: ReadingSettings, place: str) 
         raise InputError(
             f'{place}: several columns are named "{names[text]}". Give a position, as in --text-column {text + 1}.'
         )
-    date = find_date(names, settings)
+    date, year_and_month = find_date_parts(names, settings)
     if date is None and settings.date_column and wants_dates(settings):
         raise missing(f'date column "{settings.date_column}"', f"--date-column, or use --date-column {NO_DATES}")
     kept = []
@@ -89,7 +103,7 @@ def choose_columns(names: Sequence[str], settings: ReadingSettings, place: str) 
         if (position := _find_asked(names, asked)) is None:
             raise missing(f'column "{asked}"', "--keep")
         kept.append(position)
-    return Columns(tuple(names), text, date, tuple(kept))
+    return Columns(tuple(names), text, date, tuple(kept), year_and_month)
 
 
 def listed(names: Sequence[str], most: int = 30) -> str:
@@ -106,16 +120,18 @@ def _find_asked(names: Sequence[str], asked: str) -> int | None:
         return list(names).index(asked)
     if is_position(asked):
         return int(asked) - 1 if 1 <= int(asked) <= len(names) else None
-    return _find_usual(names, [simplified(asked) or asked])
+    name = simplified(asked) or asked
+    return _find_usual(names, [name, f"{name}name"])  # NewsAPI's source is {"id": ..., "name": ...}
 
 
 def _find_usual(names: Sequence[str], usual: Sequence[str], pattern: str | None = None) -> int | None:
     """The first of the usual names that is here; else the first name whose words fit the pattern."""
     names = [name if len(name) <= _LONGEST_NAME else "" for name in names]
     simple = [simplified(name) for name in names]
-    for name in usual:
-        if name in simple:
-            return simple.index(name)
+    unwrapped = [simplified(_ENVELOPE.sub("", name)) for name in names]
+    for spellings, name in product((simple, unwrapped), usual):
+        if name in spellings:
+            return spellings.index(name)
     for position, name in enumerate(names):
         words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+|[,;|\t]", name)
         if pattern and re.fullmatch(pattern, " ".join(words).lower()):

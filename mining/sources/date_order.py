@@ -1,6 +1,5 @@
 """Settling, for each whole file, whether 01/02/2024 has its day or its month first."""
 
-import logging
 from collections import defaultdict
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -8,8 +7,7 @@ from enum import IntEnum
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources.columns import NO_DATES, listed
-
-log = logging.getLogger(__name__)
+from mining.sources.notices import notify
 
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 _ASK = f"Say which with --date-order {DAY_FIRST} or --date-order {MONTH_FIRST}."
@@ -110,7 +108,7 @@ def _own_order(name: str, dates: DateEvidence, asked: str | None) -> str | None:
     if len(proven) != 1 or (asked and proof[proven[0]] <= _STRAY_SHARE * dates.filled):
         return asked
     if asked and asked != proven[0]:
-        log.warning("%s: its dates can only be %s, so --date-order does not apply to it.", name, proven[0])
+        notify(f"{name}: its dates can only be {proven[0]}, so --date-order does not apply to it.")
     return proven[0]
 
 

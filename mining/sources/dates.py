@@ -17,9 +17,12 @@ from mining.text.cleaning import clean_one
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:length]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for length in (3, 4, 9)}
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "\\n"}
+# The two groups hold the end of the day's own digits, where the time is joined on to them.
 _TIME_OF_DAY = (
-    r"(?i)T?\d{1,2}:\d\d(:\d\d([.,]\d+)?)?(\s*[ap]\.?m\.?)?(\s*(Z|GMT|UTC)?\s*[+-]\d\d?(:?\d\d)?(\s|$))?"
-    r"|T\d{4}(\d\d)?(\.\d+)?(Z|[+-]\d\d:?(\d\d)?)?$|\b\d{1,2}(\.\d\d)?\s*[ap]\.?m\b"
+    r"(?i)(\d)T\d{4}(?:\d\d)?(?:\.\d+)?(?:Z|[+-]\d\d:?(?:\d\d)?)?$"
+    r"|(?:(\d{4}):|T)?\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s*[ap]\.?m\.?)?"
+    r"(?:\s*(?:Z|GMT|UTC)?\s*[+-]\d\d?(?::?\d\d)?(?:\s|$))?"
+    r"|\b\d{1,2}(?:\.\d\d)?\s*[ap]\.?m\b|\s\d{1,2}\.\d\d (?-i:[A-Z]{1,3}T)\b"
 )
 _NUMBERS = re.compile(r"\D*(\d{1,4}) ?([-/. 年]) ?(\d{1,2}) ?[-/. 月] ?(\d{1,4})\D*")
 _EPOCH = date(1970, 1, 1).toordinal()
@@ -99,7 +102,7 @@ def _without_time_of_day(values: pa.StringArray) -> pa.StringArray:
             times = pc.if_else(pc.greater(lengths, 0), values, None).cast(pa.int64())
             return pc.multiply(pc.divide(times, in_a_day), in_a_day).cast(pa.string()).fill_null("")
     # The mark keeps a bare time of day from passing for an empty cell.
-    return pc.replace_substring_regex(pc.utf8_slice_codeunits(values, 0, _LONGEST), _TIME_OF_DAY, " @ ")
+    return pc.replace_substring_regex(pc.utf8_slice_codeunits(values, 0, _LONGEST), _TIME_OF_DAY, r"\1\2 @ ")
 
 
 @lru_cache(maxsize=2**16)

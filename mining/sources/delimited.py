@@ -19,6 +19,7 @@ from mining.sources import limits
 from mining.sources.batches import Positions, Records, Reject
 from mining.sources.columns import Columns, is_position, listed
 from mining.sources.headers import Header, count_filled, find_header, first_rows, lay_out, usual_width
+from mining.sources.notices import notify
 from mining.sources.quoting import cut_records
 from mining.sources.streams import peek, whole_lines
 
@@ -62,10 +63,11 @@ def read_delimited(blocks: Iterator[bytes], settings: ReadingSettings, place: st
     delimiter = sample.delimiter if len(columns.names) > 1 else _NO_DELIMITER
     blocks = chain([next(blocks)[sample.starts[skipped] :]], blocks)
 
-    done, rest = 0, b""
+    done, rest, first_doubtful = 0, b"", b""
     for lines in chain(whole_lines(blocks, place), [b""]):
         final = not lines or len(rest) > limits.RECORD_BYTES
-        whole, rest, hopeless = cut_records(rest + lines, delimiter.encode(), len(columns.names), final=final)
+        whole, rest, hopeless, doubtful = cut_records(rest + lines, delimiter.encode(), len(columns.names), final=final)
+        first_doubtful = first_doubtful or doubtful
         if whole:
             records = _parse_records(whole, delimiter, columns, done)
             done += len(records.numbers) + len(records.malformed)
@@ -73,9 +75,18 @@ def read_delimited(blocks: Iterator[bytes], settings: ReadingSettings, place: st
         if hopeless:
             raise InputError(
                 f"{place}, row {done + 1:,}: an unclosed quote would swallow the rows after it, or more than "
-                f"{limits.RECORD_BYTES // limits.MB} MB: {listed([rest[:200].decode(errors='ignore')])}. "
+                f"{limits.RECORD_BYTES // limits.MB} MB: {_start_of(rest)}. "
                 "Close the quote, or quote the whole field and double the quotes inside it."
             )
+    if first_doubtful:
+        notify(
+            f"{place}: the lines from {_start_of(first_doubtful)} are quoted as one field, but could each be a row. "
+            "If they are rows, remove the stray quotes around them."
+        )
+
+
+def _start_of(text: bytes) -> str:
+    return listed([text[:200].decode(errors="ignore").removeprefix('"')])
 
 
 def take_sample(head: bytes, settings: ReadingSettings) -> Sample:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import feedparser
+import feedparser.encodings
 
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
@@ -21,7 +22,7 @@ _BREAK = re.compile(r"<(/p|br|/div|/li|/h\d)\b[^<>]*>", re.IGNORECASE)
 
 
 def read_feed(blocks: Iterator[bytes], settings: ReadingSettings, place: str) -> Iterator[Records]:
-    content = b"".join(at_most(blocks, limits.FEED_BYTES, place, "Split the feed, or save it as CSV."))
+    content = _whole(blocks, place)
     if b"<!ENTITY" in content:
         raise InputError(f"{place}: the feed declares XML entities, which are never resolved. Remove its DOCTYPE.")
     # A stream, because feedparser would fetch or open what a string names.
@@ -36,6 +37,19 @@ def read_feed(blocks: Iterator[bytes], settings: ReadingSettings, place: str) ->
     if feed.bozo and not _FEED_END.search(content):
         raise damaged(place, "feed", feed.bozo_exception)
     yield from Gatherer(settings, place).gather(_record(entry, feed.feed) for entry in feed.entries)
+
+
+def as_declared(blocks: Iterator[bytes], place: str) -> Iterator[bytes]:
+    """The feed as UTF-8, from the encoding that its first line names."""
+    outcome: dict[str, Any] = {}
+    content = feedparser.encodings.convert_to_utf8({}, _whole(blocks, place), outcome)
+    if outcome.get("bozo"):
+        raise InputError(f"{place}: the feed is not in the encoding that it declares. Name its own with --encoding.")
+    yield content
+
+
+def _whole(blocks: Iterator[bytes], place: str) -> bytes:
+    return b"".join(at_most(blocks, limits.FEED_BYTES, place, "Split the feed, or save it as CSV."))
 
 
 def _record(entry: Any, channel: Any) -> dict[str, str | None]:

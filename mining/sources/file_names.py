@@ -1,15 +1,14 @@
 """What a file's name says: its format, and whether it is data at all."""
 
-import logging
 import re
 import zipfile
 from collections.abc import Iterable
 from enum import Enum
 from pathlib import PurePosixPath
+from urllib.parse import unquote
 
 from mining.errors import InputError
-
-log = logging.getLogger(__name__)
+from mining.sources.notices import notify
 
 
 class Format(Enum):
@@ -36,6 +35,14 @@ def format_by_name(name: str) -> Format | None:
     return _FORMATS.get(PurePosixPath(_unpacked_name(name)).suffix)
 
 
+def partition_values(path: str) -> dict[str, str | None]:
+    """The columns that folders such as date=2020-05-08 stand for."""
+    return {
+        unquote(name): None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
+        for name, value in re.findall(r"/([^/=]+)=([^/]*)(?=/)", path)
+    }
+
+
 def data_files(paths: Iterable[str], place: str) -> list[str]:
     """Those of a folder's or an archive's files, by relative path, that are to be read. The rest are named."""
     chosen: list[str] = []
@@ -54,7 +61,7 @@ def data_files(paths: Iterable[str], place: str) -> list[str]:
         (chosen if is_data and not _NOTES.fullmatch(name) else passed_over).append(path)
     if passed_over:
         shown = ", ".join(passed_over[:5]) + (", ..." if len(passed_over) > 5 else "")
-        log.warning("%s: passing over %d file(s) that are not data by their names: %s", place, len(passed_over), shown)
+        notify(f"{place}: passing over {len(passed_over):,} file(s) that are not data by their names: {shown}")
     return chosen
 
 

@@ -13,6 +13,7 @@ from urllib.parse import parse_qsl, urlsplit
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources.file_names import Format, data_files, data_members, format_by_name
+from mining.sources.notices import collecting, notify
 from mining.sources.reading import text_head
 from mining.sources.source import Source
 from mining.sources.streams import is_web, open_file, open_zip
@@ -43,8 +44,10 @@ def find_sources(
     """
     found: dict[str, Source] = {}
     for given in inputs:
+        notices: list[str] = []
         try:
-            sources = list(_sources_of(given, out))
+            with collecting(notices):
+                sources = list(_sources_of(given, out))
         except _NothingThere as nothing:
             if not _held_any(os.fspath(given), stored):
                 raise
@@ -53,7 +56,7 @@ def find_sources(
         for source in sources:
             is_local = source.url.startswith("/")
             identity = os.path.realpath(source.url) + (source.member or "") if is_local else source.name
-            first = found.setdefault(identity, source)
+            first = found.setdefault(identity, replace(source, notices=tuple(notices)))
             if (first.size, first.version) != (source.size, source.version):
                 raise InputError(f"{source.name}: two different inputs have this name. Download them first.")
     return _with_text_files_judged(list(found.values()), settings)
@@ -173,7 +176,7 @@ def _outside_results(files: dict[str, Details], root: str, out: str) -> dict[str
     own = _located(out)[1].rstrip("/") + "/"
     others = {manifest[1] for file in files if (manifest := _MANIFEST.fullmatch(file))} - {own}
     for folder in sorted(others):
-        log.warning("%s: passing over the results of another run.", folder)
+        notify(f"{folder}: passing over the results of another run.")
     barred = [folder + part for folder in (own, *others) for part in ("commits/", "runs/", "report.html")]
     if not root.startswith(own):
         barred.append(own)

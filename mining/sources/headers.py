@@ -1,6 +1,5 @@
 """Finding the header among the first rows of a CSV file or a sheet."""
 
-import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -20,8 +19,7 @@ from mining.sources.columns import (
     simplified,
 )
 from mining.sources.dates import count_dates
-
-log = logging.getLogger(__name__)
+from mining.sources.notices import notify
 
 _SAMPLE_ROWS = 100
 _TITLE_ROWS = 8
@@ -57,13 +55,16 @@ def find_header(rows: Rows, settings: ReadingSettings) -> Header | None:
             continue
         if (text := _named_text(row, settings)) is not None:
             has_date = _named_date(row, settings) not in (None, text)
+            if not has_date and _is_like_those_below(row, text, rows[index + 1 :]):
+                above.append(filled)
+                continue
             fits = (usual_width(rows[index + 1 :]) or filled) >= filled
             header = Header(index, fits, has_date, filled, simplified(row[text]) in TEXT_NAMES)
             under_a_title = 0 < len(above) <= _TITLE_ROWS and _ends_a_title(rows[index - 1])
             under_a_title |= best is not None and not best.is_usual and len(above) == 1
             # Rows above a header are passed over, so they must not look like data.
             if has_date or max(above, default=0) < filled + under_a_title:
-                if header.is_certain:
+                if header.is_certain and not _is_comment(row):
                     return header
                 if best is None or header.merit > best.merit or (header.merit == best.merit and under_a_title):
                     best = header
@@ -80,10 +81,9 @@ def lay_out(rows: Rows, header: Header | None, settings: ReadingSettings, place:
             raise _no_text_column(rows, settings, place)
         return 0, choose_columns([""] * usual_width(rows), settings, place)
     if titles := [row for row in rows[: header.index] if count_filled(row)]:
-        log.info("%s: passing over %d title row(s) above the header.", place, len(titles))
-
+        notify(f"{place}: passing over {len(titles)} title row(s) above the header.")
     if is_position(settings.text_column):
-        log.warning("%s: taking %s for its header.", place, listed(rows[header.index]))
+        notify(f"{place}: taking {listed(rows[header.index])} for its header.")
 
     names = [name.strip() for name in rows[header.index]]
     while not names[-1]:
@@ -94,7 +94,7 @@ def lay_out(rows: Rows, header: Header | None, settings: ReadingSettings, place:
     if width > len(names):
         if width <= len(rows[header.index]) or not any(count_filled(row[len(names) :]) for row in full):
             names += [""] * (width - len(names))
-        elif width == len(names) + 1 and [row[0] for row in full] == [str(n + 1) for n in range(len(full))]:
+        elif width == len(names) + 1 and len({row[0] for row in full if row[0].isdecimal()}) > 0.9 * len(records):
             names.insert(0, "")  # R leaves its row numbers out of the header
     return header.index + 1, choose_columns(names, settings, place)
 
@@ -109,7 +109,24 @@ def usual_width(rows: Rows) -> int:
 
 
 def _ends_a_title(row: Sequence[str]) -> bool:
-    return not count_filled(row) or row[0].startswith("# ")
+    return not count_filled(row) or _is_comment(row)
+
+
+def _is_comment(row: Sequence[str]) -> bool:
+    return row[0].startswith("# ")
+
+
+def _is_like_those_below(row: Sequence[str], named: int, below: Rows) -> bool:
+    """A record may have a cell such as "article". Then other records have it too, or a date where this has one."""
+    others = [other for other in below if len(other) == len(row) and other[1:] != row[1:]]
+    if 4 * sum(other[named] == row[named] for other in others) > len(others):
+        return True
+    return any(
+        count_dates(list(pair)) == 2
+        for other in others[:1]
+        for pair in zip(row, other, strict=True)
+        if pair[0][:1].isdigit()
+    )
 
 
 def first_rows(rows: Iterable[list[str]]) -> Iterator[list[str]]:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from mining.errors import InputError
@@ -11,8 +12,22 @@ from mining.sources import limits
 from mining.sources.batches import Records
 from mining.sources.columns import find_text, listed
 from mining.sources.named_values import Gatherer
+from mining.sources.notices import notify
 
-_WRAPPERS = ("articles", "data", "items", "results", "records", "docs", "hits", "rows", "headlines", "news", "response")
+_WRAPPERS = (
+    "articles",
+    "data",
+    "items",
+    "results",
+    "records",
+    "docs",
+    "hits",
+    "rows",
+    "headlines",
+    "news",
+    "response",
+    "children",
+)
 _NOT_SPACE = re.compile(r"\S")
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -37,11 +52,11 @@ def _unwrapped(value: Any, settings: ReadingSettings, place: str) -> Iterator[An
     """The records that a value holds: mostly just itself."""
     if isinstance(value, dict) and value.get("status") == "error" and "code" in value:
         raise InputError(f"{place}: this reply holds an error ({value['code']}) and no articles. Fetch it again.")
-    held = _held_records(value, settings) if isinstance(value, dict) else None
+    held = _held_records(value, settings, place) if isinstance(value, dict) else None
     return iter([value] if held is None else held)
 
 
-def _held_records(value: dict[str, Any], settings: ReadingSettings) -> Iterable[Any] | None:
+def _held_records(value: dict[str, Any], settings: ReadingSettings, place: str) -> Iterable[Any] | None:
     nested = {name: inner for name, inner in value.items() if isinstance(inner, list | dict)}
     if not nested:
         return None
@@ -58,12 +73,34 @@ def _held_records(value: dict[str, Any], settings: ReadingSettings) -> Iterable[
         if has_own_text and name not in ("articles", "items"):
             continue
         if isinstance(inner, list) and (name in _WRAPPERS or (text is None and _are_records(inner, settings))):
-            return inner
-        if isinstance(inner, dict) and name in _WRAPPERS and (held := _held_records(inner, settings)) is not None:
+            return inner if has_own_text else _with_its_like(inner, nested, settings, place)
+        if (
+            isinstance(inner, dict)
+            and name in _WRAPPERS
+            and (held := _held_records(inner, settings, place)) is not None
+        ):
             return held
     if text is None and all(_are_records([inner], settings) for inner in value.values()):  # records by their ids
         return value.values()
     return None
+
+
+def _with_its_like(first: list[Any], lists: dict[str, Any], settings: ReadingSettings, place: str) -> Iterable[Any]:
+    """An object may hold a list of records for each day or outlet, and other lists beside them."""
+
+    def names(records: list[Any]) -> set[str]:
+        return {name for record in records[:10] if isinstance(record, dict) for name in record}
+
+    chosen = []
+    for name, other in lists.items():
+        if other is first:
+            chosen.append(other)
+        elif isinstance(other, list) and _are_records(other, settings):
+            if 2 * len(names(other) & names(first)) > len(names(first)) or not first:
+                chosen.append(other)
+            elif place:
+                notify(f"{place}: passing over the list {listed([name])}, whose records are of another kind.")
+    return chain.from_iterable(chosen)
 
 
 def _are_records(values: list[Any], settings: ReadingSettings) -> bool:

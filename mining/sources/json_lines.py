@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
 from mining.sources.batches import Positions, Records, raw_record
-from mining.sources.columns import Columns, find_date
+from mining.sources.columns import find_date
 from mining.sources.named_values import Gatherer, Malformed
 from mining.sources.streams import whole_lines
 from mining.text.compiled import compiled
@@ -28,7 +28,7 @@ def read_json_lines(blocks: Iterator[bytes], settings: ReadingSettings, place: s
             end = lines.find(b"\n", _FIRST_BYTES) + 1 or len(lines)
             yield from gatherer.gather(_parse_each(lines[:end]))
             lines = lines[end:]
-        if lines and gatherer.columns and (records := _parse_block(lines, gatherer.columns, gatherer.done, settings)):
+        if records := _parse_block(lines, gatherer):
             gatherer.done += len(records.numbers)
             yield records
         else:
@@ -46,12 +46,12 @@ def _parse_each(lines: bytes) -> Iterator[Any]:
             yield Malformed("not valid JSON", line.decode().strip())
 
 
-def _parse_block(lines: bytes, columns: Columns, done: int, settings: ReadingSettings) -> Records | None:
+def _parse_block(lines: bytes, gatherer: Gatherer) -> Records | None:
     """The records, if each line is one object whose wanted values have the types that the first has."""
-    data = np.frombuffer(lines, np.uint8)
+    columns, data = gatherer.columns, np.frombuffer(lines, np.uint8)
     ends = np.flatnonzero(data == _NEWLINE)
     count = len(ends)
-    if not count or not (data[ends[:-1] + 1] == _OPEN_OBJECT).all() or not _all_close_objects(data, ends):
+    if not (columns and count) or not (data[ends[:-1] + 1] == _OPEN_OBJECT).all() or not _all_close_objects(data, ends):
         return None
     names = {at: columns.names[at] for at in columns.wanted}
     first = next(_parse_each(lines[: lines.find(b"\n") + 1]), None)
@@ -70,18 +70,23 @@ def _parse_block(lines: bytes, columns: Columns, done: int, settings: ReadingSet
         return None
     while any(pa.types.is_struct(field.type) for field in table.schema):
         table = table.flatten()
-    has_new_dates = columns.date is None and find_date(table.column_names, settings) is not None
+    has_new_dates = columns.date is None and find_date(table.column_names, gatherer.settings) is not None
     if len(table) != count or has_new_dates or any(table.column_names.count(name) != 1 for name in names.values()):
         return None
     if any("." in name and f'"{name}"'.encode() in lines for name in names.values()):
         return None  # the dot is part of a name here, and no path
 
-    def raw(positions: Positions) -> list[str]:
-        each = lines.split(b"\n")
-        return [raw_record(json.loads(each[at])) for at in positions]
+    def records_at(positions: Positions) -> list[dict[str, Any]]:
+        starts = np.append(0, ends)
+        return [json.loads(lines[starts[at] : ends[at]]) for at in positions]
 
     values = {at: table[name].combine_chunks() for at, name in names.items()}
-    return Records(columns, values, np.arange(count) + done + 1, raw)
+    if columns.date is not None and values[columns.date].null_count:
+        undated = np.flatnonzero(values[columns.date].is_null())
+        if any(map(gatherer.other_date, records_at(undated))):
+            return None
+    numbers = np.arange(count) + gatherer.done + 1
+    return Records(columns, values, numbers, lambda positions: list(map(raw_record, records_at(positions))))
 
 
 def _schema(paths: list[list[str]], example: Any) -> pa.Schema:

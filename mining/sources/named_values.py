@@ -1,6 +1,7 @@
 """Records that come one at a time, as Python values under their own names."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,9 +23,15 @@ class Gatherer:
         self.settings, self.place = settings, place
         self.done = 0
         self.columns: Columns | None = None
+        self._find_date = lru_cache(maxsize=64)(partial(find_date, settings=settings))
 
     def gather(self, values: Iterable[Any]) -> Iterator[Records]:
         return map(self._records, in_batches(map(_as_record, values), _size))
+
+    def other_date(self, record: dict[str, Any]) -> Any:
+        """The date of a record that lacks the file's name for it, as when a scraper has changed."""
+        at = self._find_date(names := tuple(record))
+        return None if at is None else record[names[at]]
 
     def _records(self, batch: list[dict[str, Any] | Malformed]) -> Records:
         numbered = list(enumerate(batch, self.done + 1))
@@ -35,7 +42,10 @@ class Gatherer:
         columns = self._columns(list(dict.fromkeys(name for record in records for name in record)))
 
         def column(at: int) -> list[Any]:
-            cells = [record.get(columns.names[at]) for record in records]
+            name = columns.names[at]
+            if at == columns.date and not columns.year_and_month:
+                return [record[name] if name in record else self.other_date(record) for record in records]
+            cells = [record.get(name) for record in records]
             return [None if isinstance(cell, list | bool) else cell for cell in cells] if at == columns.text else cells
 
         def raw(positions: Positions) -> list[str]:

@@ -1,10 +1,8 @@
 """Parquet files, with the columns that a partitioned folder keeps in its path."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from typing import IO
-from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
@@ -13,8 +11,9 @@ import pyarrow.parquet as pq
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
-from mining.sources.batches import Positions, Records, raw_record
+from mining.sources.batches import Positions, Records, raw_record, repeated
 from mining.sources.columns import choose_columns
+from mining.sources.file_names import partition_values
 from mining.sources.streams import damaged
 
 _MOST_ROWS = 100_000
@@ -31,11 +30,11 @@ def read_parquet(file: IO[bytes], settings: ReadingSettings, place: str) -> Iter
 
 def _read(file: pq.ParquetFile, settings: ReadingSettings, place: str) -> Iterator[Records]:
     schema = file.schema_arrow
-    in_path = {name: value for name, value in _partition_values(place).items() if name not in schema.names}
-    columns = choose_columns([*schema.names, *in_path], settings, place)
+    in_path = {name: value for name, value in partition_values(place).items() if name not in schema.names}
+    columns = choose_columns([*map(_name_of, schema), *in_path], settings, place)
     if columns.text < len(schema) and pa.types.is_nested((text := schema.field(columns.text)).type):
         raise InputError(f'{place}: column "{text.name}" holds {text.type}, not text. Name another with --text-column.')
-    stored = [columns.names[at] for at in columns.wanted if at < len(schema)]
+    stored = [schema.names[at] for at in columns.wanted if at < len(schema)]
     batch_rows = _rows_in_a_batch(file, stored, place)
     whole_rows = _WholeRows(file, batch_rows)
 
@@ -43,18 +42,16 @@ def _read(file: pq.ParquetFile, settings: ReadingSettings, place: str) -> Iterat
     for batch in file.iter_batches(batch_rows, columns=stored, use_threads=False):
         batch.validate(full=True)
         values = {
-            at: batch[name] if (name := columns.names[at]) in stored else pa.repeat(in_path[name], len(batch))
+            at: batch[schema.names[at]] if at < len(schema) else repeated(in_path[columns.names[at]], len(batch))
             for at in columns.wanted
         }
         yield Records(columns, values, np.arange(len(batch)) + done + 1, partial(whole_rows.raw, done))
         done += len(batch)
 
 
-def _partition_values(path: str) -> dict[str, pa.Scalar]:
-    return {
-        unquote(name): pa.scalar(None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value), pa.string())
-        for name, value in re.findall(r"/([^/=]+)=([^/]*)(?=/)", path)
-    }
+def _name_of(field: pa.Field) -> str:
+    """pandas saves an unnamed DatetimeIndex under a name of its own."""
+    return "time" if field.name == "__index_level_0__" and pa.types.is_temporal(field.type) else str(field.name)
 
 
 def _rows_in_a_batch(file: pq.ParquetFile, names: list[str], place: str) -> int:

@@ -3,26 +3,28 @@
 The readers that need a heavy library are imported on use, to keep start-up short.
 """
 
-import logging
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import IO, NamedTuple
 
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
-from mining.sources.batches import Batch, Records, sort_out
-from mining.sources.columns import is_position
+from mining.sources.batches import Batch, Records, repeated, sort_out
+from mining.sources.columns import NO_DATES, find_date_parts, is_position, listed
 from mining.sources.delimited import SAMPLE_BYTES, read_delimited, take_sample
-from mining.sources.file_names import Format, data_members, format_by_name
+from mining.sources.file_names import Format, data_members, format_by_name, partition_values
 from mining.sources.json_documents import is_wrapper, read_json
 from mining.sources.json_lines import read_json_lines
+from mining.sources.notices import notify
 from mining.sources.parquet import read_parquet
 from mining.sources.source import Source
 from mining.sources.streams import (
     ZIP_MAGIC,
     as_utf8,
     damaged,
+    is_workbook,
     open_file,
     open_zip,
     peek,
@@ -33,9 +35,8 @@ from mining.sources.streams import (
 from mining.sources.text_files import DOCUMENTS, read_text
 from mining.store.filesystems import explaining
 
-log = logging.getLogger(__name__)
-
 _PARQUET_MAGIC = b"PAR1"
+_DECLARES_ENCODING = re.compile(rb"(?i)<\?xml[^>]* encoding=.(?!utf|us-ascii)")
 _TABLE_START = 4096
 _UNREADABLE = {
     rb"\xd0\xcf\x11\xe0": "an old .xls workbook, or has a password. Save it as plain xlsx or CSV",
@@ -53,12 +54,33 @@ class _Content(NamedTuple):
 
 def read(source: Source, settings: ReadingSettings) -> Iterator[Batch]:
     """The source's records from front to back, a few megabytes at a time."""
-    is_empty = True
+    columns = None
     for records in _records(source, settings):
-        is_empty = False
-        yield sort_out(records, settings)
-    if is_empty and source.frame is None:
-        log.warning("%s has no rows.", source.name)
+        dated = _dated_by_folder(records, source.name, settings) if records.columns.date is None else records
+        columns = dated.columns
+        yield sort_out(dated, settings, source.name)
+    if columns is None:
+        if source.frame is None:
+            notify(f"{source.name} has no rows.")
+    elif columns.date is None and settings.date_column is None and sum(map(bool, columns.names)) > len(columns.wanted):
+        notify(
+            f"{source.name}: no date column found among {listed(columns.names)}, so its rows are undated. "
+            f"Name one with --date-column, or say --date-column {NO_DATES}."
+        )
+
+
+def _dated_by_folder(records: Records, path: str, settings: ReadingSettings) -> Records:
+    """Spark leaves the columns that it partitions by out of the files, in any format."""
+    own, in_path = records.columns, partition_values(path)
+    if not in_path:
+        return records
+    names = (*own.names, *in_path)
+    date, year_and_month = find_date_parts(names, settings)
+    added = {at: repeated(value, len(records.numbers)) for at, value in enumerate(in_path.values(), len(own.names))}
+    if not {date, *year_and_month} <= added.keys():
+        return records
+    columns = replace(own, names=names, date=date, year_and_month=year_and_month)
+    return replace(records, columns=columns, values={**records.values, **added})
 
 
 def text_head(source: Source, settings: ReadingSettings) -> bytes:
@@ -106,7 +128,7 @@ def _opened(source: Source, settings: ReadingSettings) -> Iterator[_Content]:
             return
         if starts_with(file, ZIP_MAGIC):
             archive = stack.enter_context(open_zip(file, source.name))
-            if "xl/workbook.xml" in archive.namelist():
+            if is_workbook(archive):
                 yield _Content(Format.WORKBOOK, file, iter(()))
                 return
             name = source.member or _only(data_members(archive, source.name), source.name)
@@ -123,6 +145,11 @@ def _opened(source: Source, settings: ReadingSettings) -> Iterator[_Content]:
         named = format_by_name(name)
         if named is Format.PARQUET or (source.size == 0 and not head and name.endswith((".gz", ".zip", ".xlsx"))):
             raise damaged(source.name, "file", "it does not start as its name says")
+        if not settings.encoding and _DECLARES_ENCODING.match(head):
+            from mining.sources.feeds import as_declared
+
+            yield _Content(Format.FEED, file, as_declared(blocks, source.name))
+            return
         head, blocks = peek(as_utf8(blocks, settings.encoding, source.name), SAMPLE_BYTES)
         yield _Content(_text_format(head, named, settings), file, blocks)
 

@@ -15,3 +15,4 @@ class Source:
     frame: Any = field(default=None, compare=False, repr=False)
     member: str | None = None  # its name within the zip file at `url`
     text_files: str | None = None  # "lines" or "documents", as judged from all of a run's text files
+    notices: tuple[str, ...] = field(default=(), compare=False)  # about what was passed over beside it

@@ -2,7 +2,6 @@
 
 import codecs
 import lzma
-import math
 import re
 import tempfile
 import zipfile
@@ -12,18 +11,23 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import IO
 
+import chardet
 import numpy as np
 import pyarrow as pa
 
 from mining.errors import InputError
 from mining.sources import limits
-from mining.store.filesystems import connect
+from mining.store.filesystems import connect, redact
 
 UNDECODED = "\ufdd0"  # a noncharacter, which stands for bytes that did not fit the encoding
 ZIP_MAGIC = b"PK\x03\x04"
 
 _CODECS = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh\d(1AY&SY|\x17rE8)", "zstd": rb"\x28\xb5\x2f\xfd", "xz": rb"\xfd7zXZ\x00"}
-_UTF8_ACCENT_OR_QUOTE = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2\x80[\x80-\xbf]")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# Nearly any bytes decode as Windows-1252, but Western text has no "Ã©", "â€™" or "Ïðàâ" in it.
+_NOT_WESTERN = re.compile(
+    rb"[\xc0-\xff](?:(?<=[\xc2\xc3])[\x80-\xbf]|(?<=[\xe2\xf0])[\x80-\x9f][\x80-\xbf]|(?:[\x80-\xbf]{0,2}[\xc0-\xff]){3})"
+)
 _SAMPLE_BYTES = 2**16
 
 codecs.register_error("mining.mark", lambda error: (UNDECODED, error.end))
@@ -39,7 +43,13 @@ def open_file(url: str) -> Iterator[IO[bytes]]:
     filesystem, path = connect(url)
     if is_web(url):
         with tempfile.NamedTemporaryFile() as copy:
-            filesystem.get_file(path, copy.name)
+            from aiohttp import ClientError
+
+            try:
+                filesystem.get_file(path, copy.name)
+            except (ClientError, TimeoutError, FileNotFoundError) as error:
+                cause = redact(str(error)) or "no answer in time"
+                raise InputError(f"{redact(url)}: the download failed ({cause}). Run the command again.") from None
             yield copy
     else:
         with filesystem.open(path, "rb", block_size=limits.BATCH_BYTES) as file:
@@ -81,6 +91,10 @@ def open_zip(file: IO[bytes], place: str) -> Iterator[zipfile.ZipFile]:
             yield archive
     except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError) as error:
         raise damaged(place, "zip or xlsx file", error) from error
+
+
+def is_workbook(archive: zipfile.ZipFile) -> bool:
+    return "xl/workbook.xml" in archive.namelist()
 
 
 def damaged(place: str, kind: str, cause: object) -> InputError:
@@ -133,7 +147,7 @@ def whole_lines(blocks: Iterable[bytes], place: str) -> Iterator[bytes]:
 def as_utf8(blocks: Iterator[bytes], named: str | None, place: str) -> Iterator[bytes]:
     """Text without its byte-order mark. Bytes that do not fit are an error, or marked if the encoding was named."""
     head, blocks = peek(blocks)
-    encoding = codecs.lookup(named or _detect(head)).name
+    encoding = codecs.lookup(named or _encoding_of(head)).name
     is_utf8 = encoding.startswith("utf-8")
     decoder = codecs.getincrementaldecoder(encoding)("mining.mark" if named else "strict")
     lines, started = 1, False
@@ -146,8 +160,8 @@ def as_utf8(blocks: Iterator[bytes], named: str | None, place: str) -> Iterator[
         )
 
     for block in chain(blocks, [b""]):
-        if encoding == "cp1252" and not named and (mixed := _UTF8_ACCENT_OR_QUOTE.search(block)):
-            raise misfit(block[: mixed.start()], "UTF-8 characters")
+        if encoding == "cp1252" and not named and (foreign := _NOT_WESTERN.search(block)):
+            raise misfit(block[: foreign.start()], f'"{foreign[0].decode(encoding, "replace")}" is out of place')
         if not (is_utf8 and block.isascii() and not decoder.getstate()[0]):
             try:
                 block = decoder.decode(block, final=not block).encode()
@@ -163,21 +177,6 @@ def as_utf8(blocks: Iterator[bytes], named: str | None, place: str) -> Iterator[
             started = True
 
 
-def _detect(head: bytes) -> str:
-    if len(head) == _SAMPLE_BYTES:  # end the sample on a whole character in any of the encodings
-        head = head[: next((end for end in range(len(head), 0, -2) if head[end - 2 : end].isascii()), None)]
-    is_wide = head.count(0) > len(head) // 8 or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    # The library ranks by how tidy the text looks, and can put a garbled reading above valid UTF-8.
-    if not is_wide and head.decode(errors="ignore").encode() == head:
-        return "utf_8"
-    import charset_normalizer
-
-    if is_wide:
-        unmarked = "utf_16_be" if head[::2].count(0) > head[1::2].count(0) else "utf_16_le"
-        candidates, untidiest = ["utf_16", unmarked], math.inf
-    else:  # nearly any bytes decode as this, so untidy text means another encoding; soft hyphens are no sign of one
-        candidates, untidiest, head = ["cp1252"], 0.2, head.replace(b"\xad", b"")
-    match = charset_normalizer.from_bytes(
-        head, cp_isolation=candidates, threshold=untidiest, preemptive_behaviour=False
-    ).best()
-    return match.encoding if match else "utf_8"
+def _encoding_of(head: bytes) -> str:
+    found = chardet.detect(head, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"]
+    return "utf-8" if found in (None, "ascii") else str(found)  # a plain start is also the start of UTF-8

@@ -11,7 +11,7 @@ import pyarrow as pa
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
-from mining.sources.batches import Positions, Records
+from mining.sources.batches import Positions, Records, repeated
 from mining.sources.columns import NO_DATES, choose_columns, wants_dates
 from mining.sources.dates import count_dates
 from mining.sources.source import Source
@@ -42,7 +42,7 @@ def read_text(blocks: Iterator[bytes], source: Source, settings: ReadingSettings
     batches = [[_document(blocks)]] if kind == DOCUMENTS else map(bytes.splitlines, whole_lines(blocks, source.name))
     for texts in batches:
         text = pa.array(texts, pa.string())
-        values = [text, *(pa.repeat(pa.scalar(value, pa.string()), len(text)) for value in shared.values())]
+        values = [text, *(repeated(value, len(text)) for value in shared.values())]
         yield Records(columns, dict(enumerate(values)), np.arange(len(text)) + done + 1, partial(_raw, texts))
         done += len(text)
 
@@ -52,7 +52,7 @@ def looks_like(head: bytes) -> str | None:
     text = "\n".join(line.strip() for line in head.decode(errors="ignore").splitlines()).strip()
     lines = [line for line in text.split("\n") if line]
     paragraphs = re.split(r"\n\n+", text)
-    if len(lines) < 2:
+    if len(lines) < 2 or all("\t" in line for line in lines):
         return None
     ended = sum(len(paragraph) for paragraph in paragraphs if _SENTENCE_END.search(paragraph)) / len(text)
     has_sentences = 2 * sum(len(paragraph) for paragraph in paragraphs if _SENTENCE_BREAK.search(paragraph)) > len(text)
@@ -82,7 +82,7 @@ def _is_one_line(head: bytes) -> bool:
 def undecided(place: str) -> InputError:
     return InputError(
         f"{place}: it is not plain how to read the text files. Use --text-files {LINES} for a headline on each line, "
-        f"or --text-files {DOCUMENTS} for one document a file."
+        f"or --text-files {DOCUMENTS} for one document a file. For a table, give --text-column a position from 1."
     )
 
 

@@ -1,6 +1,5 @@
 """Excel workbooks. Every sheet that has the text column is read, and row numbers run on from sheet to sheet."""
 
-import logging
 import warnings
 from collections.abc import Iterator
 from itertools import chain
@@ -17,10 +16,8 @@ from mining.sources import limits
 from mining.sources.batches import Positions, Records, as_text, in_batches, strings_of
 from mining.sources.columns import Columns
 from mining.sources.headers import count_filled, find_header, first_rows, lay_out
-from mining.sources.streams import damaged, open_zip
-
-log = logging.getLogger(__name__)
-
+from mining.sources.notices import notify
+from mining.sources.streams import damaged, is_workbook, open_zip
 
 _EXCEL_ROWS = 1_048_576
 
@@ -30,6 +27,8 @@ warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
 
 def read_workbook(file: IO[bytes], settings: ReadingSettings, place: str) -> Iterator[Records]:
     with open_zip(file, place) as archive:
+        if not is_workbook(archive):
+            raise InputError(f"{place}: it holds a zip file, and only one level is unpacked. Unpack it first.")
         _refuse_too_large(archive.infolist(), place)
         try:
             workbook = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
@@ -70,7 +69,7 @@ def _read_sheets(sheets: list[Any], settings: ReadingSettings, place: str) -> It
     if faults and not any_read:
         raise faults[0][1]
     for title, _ in faults:
-        log.warning('%s: passing over sheet "%s", which lacks the columns.', place, title)
+        notify(f'{place}: passing over sheet "{title}", which lacks the columns.')
 
 
 def _rows(sheet: Any, place: str) -> Iterator[list[str]]:

@@ -80,6 +80,8 @@ def export(selection: Selection, to: str) -> int:
     write = _WRITERS.get(PurePosixPath(to).suffix.lower())
     if write is None:
         raise InputError(f"{redact(to)}: the name must end in one of {', '.join(_WRITERS)}.")
+    if to.startswith(("http://", "https://")):
+        raise InputError(f"{redact(to)}: a web address cannot be written to. Give --to a path or an s3:// URL.")
     target, snapshot = str(Folder.at(to)), selection.snapshot
     if target.startswith(f"{snapshot.out}/runs/") or any(read.source == target for read in snapshot.manifest.inputs):
         raise InputError(f"{target}: that would write over the run's input or its stored files. Choose another name.")
@@ -97,15 +99,24 @@ def export(selection: Selection, to: str) -> int:
 @contextmanager
 def _drafted(to: str) -> Iterator[Path]:
     filesystem, path = connect(to)
-    beside = Path(path).parent if Folder.at(to).is_local else None
-    if beside:
-        beside.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".export-", dir=beside) as scratch:
+    is_local = Folder.at(to).is_local
+    with _scratch_beside(Path(path)) if is_local else tempfile.TemporaryDirectory() as scratch:
         yield (draft := Path(scratch, "draft"))
-        if beside:
+        if is_local:
             os.replace(draft, path)
         else:
             filesystem.put_file(str(draft), path)
+
+
+def _scratch_beside(target: Path) -> tempfile.TemporaryDirectory[str]:
+    try:
+        if target.is_dir():
+            raise InputError(f"{target}: this is a folder. Give --to the name of a file.")
+        if not target.parent.exists():
+            target.parent.mkdir(parents=True)
+        return tempfile.TemporaryDirectory(prefix=".export-", dir=target.parent)
+    except OSError as error:
+        raise InputError(f"{target}: it cannot be written ({error.strerror}). Give --to another place.") from None
 
 
 def _write_parquet(selection: Selection, path: Path) -> None:

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 import pytest
 
 from mining.settings.reading import ReadingSettings
-from mining.sources import DateEvidence, find_sources, read, settle_dates
+from mining.sources import DateEvidence, collecting, find_sources, read, settle_dates
 
 
 @dataclass
@@ -12,6 +12,7 @@ class Loaded:
     rejects: list
     blank: int
     unreadable: int
+    notices: list
 
     @property
     def texts(self):
@@ -29,10 +30,13 @@ class Loaded:
 def load_inputs(*inputs, **options):
     """What a run would take from these inputs, checking on the way that every record is accounted for."""
     settings = ReadingSettings(**options)
-    batches = {source.name: list(read(source, settings)) for source in find_sources(inputs, settings, out="/nowhere")}
+    sources = find_sources(inputs, settings, out="/nowhere")
+    notices = [notice for source in sources for notice in source.notices]
+    with collecting(notices):
+        batches = {source.name: list(read(source, settings)) for source in sources}
     evidence = {name: sum((batch.dates for batch in own), DateEvidence()) for name, own in batches.items()}
     day_first, _ = settle_dates(evidence, settings, {})
-    loaded = Loaded([], [], 0, 0)
+    loaded = Loaded([], [], 0, 0, notices)
     for name, own in batches.items():
         rows = [row for batch in own for row in batch.rows.to_pylist()]
         rejects = [row for batch in own for row in batch.rejects.to_pylist()]

@@ -85,9 +85,7 @@ def test_positions_with_a_space_after_each_comma(load, save):
 
 
 def test_a_column_named_like_one_of_the_results_is_kept_under_another_name(load, save):
-    with pytest.raises(ValueError, match="--keep source_"):
-        load(save("title,source\nA story,Wire\n"), keep="source")
-    assert load(save("title,source\nA story,Wire\n"), keep="source_").rows[0]["source_"] == "Wire"
+    assert load(save("title,source\nA story,Wire\n"), keep="source").rows[0]["source_"] == "Wire"
 
 
 def test_a_repeated_header_is_no_document(load, save):
