@@ -53,12 +53,8 @@ def carry_out(plan: Plan) -> Outcome:
             loaded.analyses.result()
         snapshot = _mine(plan, chosen, intake, corpus)
         if plan.settings.report:
-            from mining.report import write_report
-
-            with engine.stage("report"):
-                snapshot.manifest.report = f"{plan.run_folder}/report.html"
-                write_report(snapshot, snapshot.manifest.report)
-            snapshot.manifest.timings = engine.timings
+            _add_report(snapshot, plan, engine)
+        snapshot.manifest.timings = dict(engine.timings)
         snapshot = publish(snapshot)
     return Outcome(snapshot, published=True, notices=snapshot.manifest.notices)
 
@@ -75,6 +71,14 @@ def _mine(plan: Plan, chosen: list[Analysis], intake: Intake, corpus: Corpus) ->
         for analysis in chosen:
             tables |= analysis.finish(mined.tallies[analysis.name], corpus)
         return record(plan, intake, corpus, models, mined, tables)
+
+
+def _add_report(snapshot: Snapshot, plan: Plan, engine: Engine) -> None:
+    snapshot.manifest.timings, snapshot.manifest.report = dict(engine.timings), f"{plan.run_folder}/report.html"
+    with engine.stage("report"):
+        from mining.report import write_report
+
+        write_report(snapshot, snapshot.manifest.report)
 
 
 def _assemble(plan: Plan, intake: Intake, engine: Engine, workspace: Workspace) -> Corpus:
