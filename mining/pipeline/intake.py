@@ -20,7 +20,7 @@ from mining.pipeline.plan import Plan
 from mining.pipeline.revisits import Digest, Visit, original_names, stored_lengths
 from mining.pipeline.staging import Block, Staged, stage
 from mining.settings import Settings
-from mining.sources import settle_dates
+from mining.sources import collecting, settle_dates, shortlist
 from mining.store.ledger import Ledger, Parts
 from mining.store.manifest import Counts, Input
 from mining.text.hashing import hash_64
@@ -47,9 +47,14 @@ def take_in(plan: Plan, engine: Engine, workspace: Workspace) -> Intake:
     with engine.stage("read"):
         staged = stage(plan.sources, engine, workspace)
     _refuse_unusable(staged, plan, workspace)
-    evidence = {source.name: reading.dates for source, reading in zip(plan.sources, staged.readings, strict=True)}
-    day_first, date_orders = settle_dates(evidence, plan.settings, plan.base.manifest.date_orders if plan.base else {})
-    intake = Intake(date_orders)
+    readings = list(zip(plan.sources, staged.readings, strict=True))
+    notices = [notice for source, reading in readings for notice in (*source.notices, *reading.notices)]
+    with collecting(notices):
+        evidence = {source.name: reading.dates for source, reading in readings}
+        day_first, date_orders = settle_dates(
+            evidence, plan.settings, plan.base.manifest.date_orders if plan.base else {}
+        )
+    intake = Intake(date_orders, notices=shortlist(notices))
 
     with engine.stage("duplicates"):
         blocks = _number(staged.rows, plan, day_first, workspace)
@@ -64,7 +69,7 @@ def take_in(plan: Plan, engine: Engine, workspace: Workspace) -> Intake:
 
     rejected = intake.reject_reasons.total()
     intake.added = Counts(rows_read=rejected, rejected=rejected, duplicates=verdict.duplicates)
-    for number, (source, reading) in enumerate(zip(plan.sources, staged.readings, strict=True)):
+    for number, (source, reading) in enumerate(readings):
         if reading.changed:
             intake.notices.append(f"{source.name} changed while it was being read, and waits for the next update.")
             continue

@@ -16,7 +16,7 @@ from mining.engine.tasks import Engine
 from mining.engine.workspace import Workspace
 from mining.errors import MiningError
 from mining.settings import Settings
-from mining.sources import DateEvidence, Source, has_changed, read
+from mining.sources import DateEvidence, Source, collecting, has_changed, read
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Reading:
     rejected: int = 0
     blank: int = 0
     dates: DateEvidence = field(default_factory=DateEvidence)
+    notices: list[str] = field(default_factory=list)
     changed: bool = False  # while it was read
 
 
@@ -87,13 +88,14 @@ def _stage_group(group: list[tuple[int, Source]], workspace: Workspace) -> Stage
     for number, source in group:
         reading = Reading()
         try:
-            for batch in read(source, workspace.settings):
-                rows.add(number, batch.rows)
-                rejects.add(number, batch.rejects)
-                reading.rows += len(batch.rows)
-                reading.rejected += len(batch.rejects)
-                reading.blank += batch.blank
-                reading.dates += batch.dates
+            with collecting(reading.notices):
+                for batch in read(source, workspace.settings):
+                    rows.add(number, batch.rows)
+                    rejects.add(number, batch.rejects)
+                    reading.rows += len(batch.rows)
+                    reading.rejected += len(batch.rejects)
+                    reading.blank += batch.blank
+                    reading.dates += batch.dates
         except (MiningError, OSError):
             # A file that is still being written looks broken.
             if not has_changed(source):
