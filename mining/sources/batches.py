@@ -187,7 +187,7 @@ def _repeated_headers(records: Records, text: pa.StringArray, sizes: NDArray[np.
     if columns.date is None:
         return []
     name_of = {form: name for name in names if name for form in (name, f"\ufeff{name}", f'\ufeff"{name}"')}
-    short = np.flatnonzero(np.isin(sizes, [len(_storable(form).encode()) for form in name_of]))
+    short = np.flatnonzero(sizes <= max((len(_storable(form).encode()) for form in name_of), default=0))
     repeats = []
     for at in short[np.asarray(pc.is_in(text.take(short), strings_of(list(name_of))))].tolist():
         found = [name_of.get(str(records.values[position][at])) for position in (columns.text, columns.date)]

@@ -53,11 +53,9 @@ def find_header(rows: Rows, settings: ReadingSettings) -> Header | None:
     for index, row in enumerate(rows):
         if not (filled := count_filled(row)):
             continue
-        if (text := _named_text(row, settings)) is not None:
-            has_date = _named_date(row, settings) not in (None, text)
-            if not has_date and _is_like_those_below(row, text, rows[index + 1 :]):
-                above.append(filled)
-                continue
+        text = _named_text(row, settings)
+        has_date = text is not None and _named_date(row, settings) not in (None, text)
+        if text is not None and (has_date or not _is_like_those_below(row, text, rows[index + 1 :])):
             fits = (usual_width(rows[index + 1 :]) or filled) >= filled
             header = Header(index, fits, has_date, filled, simplified(row[text]) in TEXT_NAMES)
             under_a_title = 0 < len(above) <= _TITLE_ROWS and _ends_a_title(rows[index - 1])
@@ -118,15 +116,11 @@ def _is_comment(row: Sequence[str]) -> bool:
 
 def _is_like_those_below(row: Sequence[str], named: int, below: Rows) -> bool:
     """A record may have a cell such as "article". Then other records have it too, or a date where this has one."""
-    others = [other for other in below if len(other) == len(row) and other[1:] != row[1:]]
+    others = [other for other in below if len(other) == len(row) and other != row]
     if 4 * sum(other[named] == row[named] for other in others) > len(others):
         return True
-    return any(
-        count_dates(list(pair)) == 2
-        for other in others[:1]
-        for pair in zip(row, other, strict=True)
-        if pair[0][:1].isdigit()
-    )
+    pairs = zip(row, others[0] if others else (), strict=False)
+    return any(count_dates([cell, under]) == 2 for cell, under in pairs if any(map(str.isdecimal, cell)))
 
 
 def first_rows(rows: Iterable[list[str]]) -> Iterator[list[str]]:

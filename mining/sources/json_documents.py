@@ -98,7 +98,7 @@ def _with_its_like(first: list[Any], lists: dict[str, Any], settings: ReadingSet
         elif isinstance(other, list) and _are_records(other, settings):
             if 2 * len(names(other) & names(first)) > len(names(first)) or not first:
                 chosen.append(other)
-            elif place:
+            elif place:  # none while the format is being told
                 notify(f"{place}: passing over the list {listed([name])}, whose records are of another kind.")
     return chain.from_iterable(chosen)
 

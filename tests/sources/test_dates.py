@@ -11,6 +11,7 @@ from mining.sources import settle_dates
 from mining.sources.dates import read_dates
 
 SPELLINGS = [
+    *("17Jul2020", "17JUL2020:10:30:00", "17/Jul/2020:23:00:00 -0800", "Friday 17 July 2020 10.30 BST"),
     *("20200717", "20200717.0", "20200717T060000Z", "20200717235959", "2020-07-17", "2020/7/17", "2020年7月17日"),
     *("2020-07-17T23:59:59.123-08:00", "2020-07-17 00:00:01+1100", "Fri, 17 Jul 2020 23:26:05 -0500"),
     *("July 17, 2020", " Jul. 17th, 2020 at 5 p.m.", "17-Jul-20", " 7:51  PM ET Fri, 17 July 2020", "Jul 17 2020"),
@@ -46,7 +47,18 @@ def test_what_names_no_day_is_unreadable(value):
 
 @given(
     st.datetimes(datetime.datetime(1975, 1, 1), datetime.datetime(2025, 12, 31)),
-    st.sampled_from(["%Y%m%d", "%d-%b-%y", "%B %d, %Y %I:%M %p", "%a, %d %b %Y %T GMT", "%FT%T+05:30", "%m/%d/%Y %R"]),
+    st.sampled_from(
+        [
+            "%Y%m%d",
+            "%d-%b-%y",
+            "%B %d, %Y %I:%M %p",
+            "%a, %d %b %Y %T GMT",
+            "%FT%T+05:30",
+            "%m/%d/%Y %R",
+            "%d%b%Y",
+            "%d%b%Y:%R",
+        ]
+    ),
 )
 def test_formatted_times_round_trip(moment, pattern):
     assert days([moment.strftime(pattern)]) == [moment.date().isoformat()]

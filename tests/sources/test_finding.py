@@ -32,6 +32,9 @@ def server(tmp_path):
         def log_message(self, *arguments):
             pass
 
+        def copyfile(self, source, target):
+            target.write(source.read(10 if "cut" in self.path else -1))
+
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=tmp_path)) as running:
         threading.Thread(target=running.serve_forever, args=(0.01,)).start()
         yield f"http://127.0.0.1:{running.server_port}"
@@ -93,6 +96,12 @@ def test_web_files_are_read_and_named_without_their_secrets(server, save, load):
     assert not has_changed(one)
     with pytest.raises(InputError, match=r"missing.csv: .*404"):
         find(f"{server}/missing.csv?apiKey=hush")
+
+
+def test_a_download_that_breaks_off_is_bad_input(server, load, save):
+    save(CSV, "cut.csv")
+    with pytest.raises(InputError, match=r"cut\.csv: the download failed"):
+        load(f"{server}/cut.csv")
 
 
 def test_object_storage(bucket, load):

@@ -110,3 +110,11 @@ def test_export_to_object_storage(results, bucket, headlines):
 def test_an_input_is_never_written_over(results, exported, capsys):
     exported("documents", results.manifest["inputs"][0]["source"], status=2)
     assert "write over" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("name", "cause"), [("folder.csv", "is a folder"), ("file/a.csv", "cannot be written")])
+def test_a_place_that_cannot_be_written_is_refused(name, cause, exported, tmp_path, capsys):
+    (tmp_path / "folder.csv").mkdir()
+    (tmp_path / "file").touch()
+    exported("documents", name, status=2)
+    assert cause in capsys.readouterr().err
