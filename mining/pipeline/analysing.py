@@ -72,10 +72,9 @@ def _mine_partition(partition: Partition, analyses: list[Analysis], finished: se
     else:
         for analysis in analyses:
             for name, column in analysis.annotate(partition).items():
-                if name in partition.rows.column_names:
-                    raise InputError(
-                        f'--keep {name}: the {analysis.name} analysis adds a column "{name}". Rename yours.'
-                    )
+                # DuckDB and Spark do not tell names apart by their case.
+                if kept := {kept.lower(): kept for kept in workspace.settings.keep}.get(name):
+                    raise InputError(f"--keep {kept}: {analysis.name} adds a column of that name. Use --keep {kept}_.")
                 partition.rows = partition.rows.append_column(name, pa.array(column))
         workspace.out.write_table(path, partition.rows)
     parts = {"documents": {path: len(partition.rows)}}

@@ -30,6 +30,7 @@ def out(demo_csv, tmp_path_factory):
         ("headline\nOil rises\n", ["--seed", "x"], 'seed = "x"'),
         ("headline\nOil rises\n", ["--ngrams", "1..9"], "at most 5"),
         ("headline\nOil rises\n", ["--job", "absent.toml"], "absent.toml"),
+        ("headline,Polarity\nOil rises,1\n", ["--with", "sentiment", "--keep", "Polarity"], "--keep Polarity_"),
         ("headline,id\nOil rises,1\n,2\n", [], "row 2: no text"),
     ],
 )
