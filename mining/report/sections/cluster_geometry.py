@@ -72,7 +72,7 @@ def _map(stored: Stored) -> Chart:
         name="cluster_map",
         title=f"Map of {stored.noun}",
         note=f"{wording.counted(len(texts), 'dots')}, each a text in its cluster’s colour. Near ones use "
-        "similar words; the axes have no meaning. Point at one to read it.",
+        "similar words, and may cover each other. Point at one to read it.",
         data=[trace],
         layout={"xaxis": _HIDDEN_AXIS, "yaxis": _HIDDEN_AXIS, "annotations": labels},
         height=480 if len(texts) > 50 else 280,

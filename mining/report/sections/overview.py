@@ -102,7 +102,7 @@ def _themes(stored: Stored) -> Chart:
         trace | {"customdata": [each.id for each in shown]},
         name="themes",
         title="Main themes",
-        note=f"{which}, by share of {stored.noun}. Choose one to filter.",
+        note=f"{which}, by share of all {stored.noun}, repeats included.",
         picks="cluster",
         span=6,
     )
@@ -142,6 +142,7 @@ def _volume(stored: Stored, timeline: Timeline) -> Chart:
         note=" ".join(note for note, applies in notes.items() if applies),
         data=[trace],
         layout=layout,
+        narrow={"annotations": [label | {"ay": 1.08 * float(rows.max())} for label in labels]},
         height=250,
         follows="cluster",
         cases=cases,

@@ -39,7 +39,7 @@ def build(stored: Stored) -> Section | None:
     blocks += bursts.blocks(stored, stored.timeline.calendar)
     if len(stored.table("tracked")):
         blocks.append(_tracked(stored, timeline))
-    findings = [_biggest_burst(stored), *_movers(shifts, halves)]
+    findings = [_biggest_burst(stored), *_movers(shifts, halves, stored.counted_noun)]
     return Section("trends", "Trends", findings, blocks, "Biggest burst" if stored.table("bursts") else "")
 
 
@@ -69,7 +69,7 @@ def _shifts(stored: Stored, timeline: Timeline) -> tuple[list[Shift], str]:
     return sorted(shifts, key=lambda shift: shift.early - shift.late), divide
 
 
-def _movers(shifts: list[Shift], divide: str) -> Iterator[str]:
+def _movers(shifts: list[Shift], divide: str, noun: str) -> Iterator[str]:
     clear = [shift for shift in shifts if shift.is_clear]
     moves = [("rose", shift) for shift in clear[:1] if shift.late > shift.early]
     moves += [("fell", shift) for shift in clear[-1:] if shift.late < shift.early]
@@ -79,7 +79,7 @@ def _movers(shifts: list[Shift], divide: str) -> Iterator[str]:
             f"{wording.percent(shift.late)}"
             for verb, shift in moves
         ]
-        yield f"Comparing the time before {divide} with the time since, {', and '.join(told)}."
+        yield f"Comparing shares of {noun} before {divide} and since, {', and '.join(told)}."
     elif shifts:
         yield f"No cluster’s share differs clearly between the time before {divide} and the time since."
 

@@ -52,8 +52,8 @@ def _style(stored: Stored) -> Iterator[str]:
         words, ease = stored.means["words"], stored.means["reading_ease"]
         band = next((name for lowest, name in _EASE.items() if round(ease) >= lowest), "very hard")
         yield (
-            f"The average {stored.noun.removesuffix('s')} has {wording.decimal(words, 1 if words < 100 else 0)} words and a "
-            f"reading ease of {wording.decimal(ease, 0)}, which counts as {band}."
+            f"The average {stored.noun.removesuffix('s')} has {wording.decimal(words, 1 if words < 100 else 0)} "
+            f"words and a reading ease of {wording.decimal(ease, 0)}, which counts as {band}."
         )
 
 
