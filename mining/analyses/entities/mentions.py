@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 
 from mining.analyses.entities.aliases import find_aliases
 from mining.analyses.entities.spans import in_original
+from mining.analyses.tagging.lexicon import WIRE_LABELS
 
 OTHER = "other"
 
 _KINDS = {"PERSON": "person", "PER": "person", "GPE": "place", "LOC": "place", "ORG": "organisation"}
 _INITIALS = r"^(?:\p{Lu}\.)+\p{Lu}\.?$"
-_AROUND_A_NAME = r"""^(?:["'( ]+|[Tt]he )*(.+?)(?:'[sS]|["',:; -])*$"""
+_LABEL = rf"(?:[A-Z]+ )?(?:{WIRE_LABELS})-|UPDATE \d-"
+_AROUND_A_NAME = rf"""^(?:["'( ]+|[Tt]he |{_LABEL})*(.+?)(?:'[sS]|["',:; -])*$"""
 
 
 def find_mentions(
@@ -46,7 +48,7 @@ def find_mentions(
 
 
 def _plain_names(names: pa.ChunkedArray) -> pa.StringArray:
-    """Without what the model takes in around them: "the Red Cross's" is "Red Cross". "U.S." is "US"."""
+    """Without what the model takes in around them: "the BBC's" and "BRIEF-BBC" are "BBC". "U.S." is "US"."""
     distinct = names.combine_chunks().dictionary_encode()
     plain = pc.replace_substring_regex(distinct.dictionary, _AROUND_A_NAME, r"\1")
     plain = pc.if_else(pc.match_substring_regex(plain, _INITIALS), pc.replace_substring(plain, ".", ""), plain)

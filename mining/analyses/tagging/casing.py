@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from mining.analyses.tagging.lexicon import natural_form, phrases
+from mining.analyses.tagging.lexicon import WIRE_LABELS, is_known, natural_form, phrases
 from mining.text.sentences import ends_sentence
 from mining.text.stopwords import ENGLISH
 from mining.text.tokens import Tokens
 
-_OPENS_NAMES = "new north south east west mount port lake cape"
+_OPENS_NAMES = "north south east west mount port lake cape"
 _CLOSES_NAMES = """
-    air airlines airways bank brands capital chemical city communications electric energy financial group holdings
-    industries international motor motors partners petroleum resources steel systems technologies telecom university
+    air airlines airways bank brands capital cement chemical city communications corporation electric electronics energy
+    financial foods gas group health holdings industries insurance international life limited media mining motor motors
+    networks oil partners petroleum pharma power resources sciences securities solar steel systems technologies telecom
+    trust university
 """
+_ENDS_COMPANY = r"(?i)^(?:inc|corp|ltd|plc|corporation|holdings|airlines|airways|pharma)\b"
+_END_OF_LABEL = rf"(?i)^(?:\d|{WIRE_LABELS})-\pL"  # a digit numbers a version: "UPDATE 2-Shares fall"
 _PART = re.compile(
     r"""(?P<ending>(?<=\w')(?i:s|t|d|m|ll|re|ve)\b | (?<=\d)[^\W\d_]+)
       | (?P<initials>(?:[^\W\d_]\.)+[^\W\d_]\b | \b[a-zA-Z](?=[\d$&.]) | (?<=&)[a-z]\b)
@@ -33,7 +37,7 @@ Mask = NDArray[np.bool_]
 
 def has_natural_case(texts: Tokens) -> Mask:
     """Whether each text has both a capital and a lower-case word that Title Case would not leave so."""
-    is_plain = _matches(texts, r"^\p{Ll}{3,}\pP*$") & ~_is_among(texts, sorted(ENGLISH))
+    is_plain = _matches(texts, r"^\p{Ll}{3,}\pP*$") & ~_is_among(texts, ENGLISH)
     return (texts.sum_by_document(is_plain) > 0) & (texts.sum_by_document(_matches(texts, r"\p{Lu}")) > 0)
 
 
@@ -45,10 +49,9 @@ def restore_case(texts: Tokens) -> Tokens:
     texts = _respell(texts, is_restored, lambda word: _PART.sub(_restore_part, word))
 
     places = np.arange(len(texts.ids)) - texts.offsets[texts.documents]
-    # Wires number the versions of a story: "UPDATE 2-Shares fall".
-    is_version = is_restored & (places == 1) & _matches(texts, r"^\d-\pL")[texts.ids]
-    texts = _respell(texts, np.roll(is_version, -1), str.upper)
-    texts = _respell(texts, is_version, lambda word: word[:2] + _capitalise(word[2:]))
+    ends_label = is_restored & (places <= 1) & _matches(texts, _END_OF_LABEL)[texts.ids]
+    texts = _respell(texts, np.roll(ends_label & (places == 1), -1), str.upper)
+    texts = _respell(texts, ends_label, _restore_label)
 
     opens_sentence = (places == 0) | np.roll(ends_sentence(texts.vocabulary)[texts.ids], 1)
     has_capital = opens_sentence | _extends_name(texts, opens_sentence) | _capitals_of_phrases(texts)
@@ -56,11 +59,23 @@ def restore_case(texts: Tokens) -> Tokens:
 
 
 def _extends_name(texts: Tokens, opens_sentence: Mask) -> Mask:
-    """The ordinary words of "south Korea" and "Deutsche bank"."""
-    precedes_name = np.roll(_matches(texts, r"^\p{Lu}\p{Ll}")[texts.ids] & ~opens_sentence, -1)
-    follows_name = np.roll(_matches(texts, r"\p{Lu}\pL*$")[texts.ids], 1)
-    opens, closes = (_is_among(texts, words.split())[texts.ids] for words in (_OPENS_NAMES, _CLOSES_NAMES))
-    return np.asarray((opens & precedes_name) | (closes & follows_name))
+    """The ordinary words of "south Korea", "Danske bank" and "target Corp"."""
+
+    def precedes(pattern: str) -> Mask:
+        return np.roll(_matches(texts, pattern)[texts.ids] & ~opens_sentence, -1)
+
+    def is_among(words: Iterable[str]) -> Mask:
+        return _is_among(texts, words)[texts.ids]
+
+    is_unlisted_name = _matches(texts, r"\p{Lu}\pL*$").copy()
+    is_unlisted_name[is_unlisted_name] = [
+        not is_known(name) for name in texts.vocabulary.filter(is_unlisted_name).to_pylist()
+    ]
+    return (
+        (is_among(_OPENS_NAMES.split()) & precedes(r"^\p{Lu}\p{Ll}"))
+        | (is_among(_CLOSES_NAMES.split()) & np.roll(is_unlisted_name[texts.ids], 1))
+        | (~is_among(ENGLISH) & precedes(_ENDS_COMPANY))
+    )
 
 
 def _restore_part(part: re.Match[str]) -> str:
@@ -70,6 +85,11 @@ def _restore_part(part: re.Match[str]) -> str:
     if part["ending"] or part["negation"]:
         return written.lower()
     return natural_form(written.lower()) if written[1:] == written[1:].lower() else written  # "NSW" and "eBay" stay
+
+
+def _restore_label(word: str) -> str:
+    label, _, first_word = word.partition("-")
+    return f"{label.upper()}-{_capitalise(first_word)}"
 
 
 def _capitalise(word: str) -> str:
@@ -110,5 +130,5 @@ def _matches(texts: Tokens, pattern: str) -> Mask:
     return np.asarray(pc.match_substring_regex(texts.vocabulary, pattern))
 
 
-def _is_among(texts: Tokens, words: list[str]) -> Mask:
-    return np.asarray(pc.is_in(texts.vocabulary, pa.array(words)))
+def _is_among(texts: Tokens, words: Iterable[str]) -> Mask:
+    return np.asarray(pc.is_in(texts.vocabulary, pa.array(list(words))))

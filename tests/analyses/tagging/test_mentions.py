@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import mining
 from mining.analyses.entities.aliases import find_aliases
+from mining.analyses.entities.mentions import find_mentions
 from mining.analyses.entities.spans import in_original
 from mining.errors import InputError
 from mining.settings import Settings
@@ -77,6 +78,14 @@ def test_spellings_of_one_name_are_counted_together(nlp, tmp_path):
     texts = ["U.S. troops leave Iraq", "Storms hit the US", "the united states's allies meet", "Talks in United States"]
     entities = mining.run(pd.DataFrame({"text": texts}), tmp_path, only="entities", report=False).table("entities")
     assert dict(zip(entities["entity"], entities["count"], strict=True)) == {"US": 2, "United States": 2, "Iraq": 1}
+
+
+@pytest.mark.parametrize("span", ["BBC", "the BBC's", '"BBC",', "BRIEF-BBC", "UPDATE 2-B.B.C."])
+def test_a_name_sheds_what_the_model_takes_in_around_it(span):
+    texts, found = pa.array([span]), pa.array([[{"start": 0, "end": len(span), "type": "ORG", "name": span}]])
+    assert find_mentions(texts, texts, found, {}).select(["text", "entity"]).to_pylist() == [
+        {"text": span, "entity": "BBC"}
+    ]
 
 
 def test_parse_shows_tokens_and_entities(nlp, headlines):

@@ -1,4 +1,6 @@
 import signal
+import subprocess
+import sys
 from collections import Counter
 from itertools import combinations, product
 
@@ -10,7 +12,6 @@ from mining.analyses.entities import counting
 from mining.analyses.tagging import model
 from mining.analyses.tagging.ranking import Ranking
 from mining.errors import InputError
-from tests.faults import run_driver
 from tests.tables import assert_same_results
 
 BOTH = {"only": "entities,pos", "report": False}
@@ -18,6 +19,23 @@ PEOPLE = ["Barack Obama", "Angela Merkel", "Tony Blair", "Vladimir Putin"]
 PLACES = ["France", "Japan", "New York", "Brazil", "Kenya"]
 DEEDS = ["praises the great farmers of", "condemns a terrible attack in", "meets Microsoft in"]
 TEXTS = [" ".join(parts) for parts in product(PEOPLE, DEEDS, PLACES)][:-7]
+DIE_HALFWAY = """
+import os, signal, threading
+from mining.analyses.tagging import passes
+from mining.cli import main
+
+tag_partition, in_turn, finished = passes._tag_partition, threading.Lock(), []
+
+def tag_or_die(*arguments):
+    with in_turn:
+        if len(finished) == 6:
+            os.kill(os.getpid(), signal.SIGKILL)
+        finished.append(tag_partition(*arguments))
+        return finished[-1]
+
+passes._tag_partition = tag_or_die
+main()
+"""
 
 pytestmark = pytest.mark.usefixtures("nlp")
 
@@ -93,8 +111,8 @@ def test_a_killed_run_resumes_with_its_unfinished_partitions(rows, model_reads, 
     rows.to_csv(tmp_path / "in.csv", index=False)
     command = ["run", tmp_path / "in.csv", "--only", "entities", "--no-report", "--partition-size", 6, "--out"]
     assert headlines(*command, tmp_path / "whole").status == 0
-    checkpoint = next((tmp_path / "whole").glob("runs/*/tagged/part-00004.parquet")).relative_to(tmp_path / "whole")
-    assert run_driver([*command, tmp_path / "out"], at=f"during {checkpoint}") == -signal.SIGKILL
+    killed = subprocess.run([sys.executable, "-c", DIE_HALFWAY, *map(str, command), tmp_path / "out"], check=False)
+    assert killed.returncode == -signal.SIGKILL
     finished = sum(len(pd.read_parquet(path)) for path in (tmp_path / "out").glob("runs/*/tagged/part-*.parquet"))
     assert 0 < finished < len(TEXTS)
 
@@ -126,6 +144,7 @@ def test_a_missing_model_stops_the_job_before_any_work(rows, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_a_model_missing_on_a_worker_alone_stops_the_job(rows, monkeypatch, tmp_path):
     loaded = model.load("en_core_web_sm")
     monkeypatch.setattr(model, "_load", lambda _: loaded)

@@ -83,6 +83,7 @@ def test_another_pipeline_goes_through_spacy(nlp, tmp_path):
         "Police in New York arrest Australian man",
         "U.S. and China sign 3rd trade deal at the White House",
         "UPDATE 2-Toyota Motor cuts Q3 output by 5 pct",
+        "BRIEF-Danske Bank sells stake in Target Corp to ACCC",
         "NSW floods worsen. Sydney is next",
     ],
 )

@@ -88,6 +88,7 @@ def test_terms_are_the_likeliest_and_relevance_follows_its_formula(results):
     assert np.allclose(ranked["relevance"], 0.6 * np.log(ranked["probability"]) + 0.4 * np.log(lift), atol=1e-4)
 
 
+@pytest.mark.slow
 def test_partitions_and_processes_change_nothing(results, demo_csv, tmp_path):
     other = mining.run(demo_csv, tmp_path, topics=5, partition_size=1_100, workers=2, **PLAIN)
     assert_same_results(results, other)
