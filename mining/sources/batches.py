@@ -31,7 +31,7 @@ _REASONS = {
     _UNDECODED: "bytes that do not fit the encoding",
 }
 _RAW_CHARACTERS = 1_000
-_BETWEEN_WORDS = re.compile(r"[\s\u3001\u3002\uff01\uff0c\uff1f]")  # Chinese and Japanese have only their punctuation
+_CJK_STOPS = re.compile("[\u3001\u3002\uff01\uff0c\uff1f]")  # Chinese and Japanese have no spaces between words
 
 Positions = NDArray[np.int64]
 Record = TypeVar("Record")
@@ -167,12 +167,17 @@ def _find_faults(records: Records, text: pa.StringArray, kept: list[pa.StringArr
     for at in np.flatnonzero(sizes > limits.WORD_CHARACTERS).tolist():
         if sizes[at] > limits.DOCUMENT_BYTES:
             faults[at] = _TOO_LONG
-        elif max(map(len, _BETWEEN_WORDS.split(text[at].as_py()))) > limits.WORD_CHARACTERS:
+        elif _has_long_word(text[at].as_py()):
             faults[at] = _LONG_WORD
     faults[_repeated_headers(records, text, sizes, place)] = _HEADER
     for values in (text, *kept):
         faults[_undecoded(values)] = _UNDECODED
     return faults
+
+
+def _has_long_word(text: str) -> bool:
+    unspaced = [run for run in text.split() if len(run) > limits.WORD_CHARACTERS]
+    return any(len(word) > limits.WORD_CHARACTERS for run in unspaced for word in _CJK_STOPS.split(run))
 
 
 def _undecoded(values: pa.StringArray) -> list[int]:

@@ -117,7 +117,7 @@ def _is_comment(row: Sequence[str]) -> bool:
 def _is_like_those_below(row: Sequence[str], named: int, below: Rows) -> bool:
     """A record may have a cell such as "article". Then other records have it too, or a date where this has one."""
     others = [other for other in below if len(other) == len(row) and other != row]
-    if 4 * sum(other[named] == row[named] for other in others) > len(others):
+    if sum(other[named] == row[named] for other in others) > max(1, len(others) / 4):
         return True
     pairs = zip(row, others[0] if others else (), strict=False)
     return any(count_dates([cell, under]) == 2 for cell, under in pairs if any(map(str.isdecimal, cell)))

@@ -47,3 +47,13 @@ def test_other_forms_give_the_same_tables(inputs, expected, tmp_path):
     assert tables.keys() == expected.keys()
     for name, table in tables.items():
         pd.testing.assert_frame_equal(table, expected[name], obj=name)
+
+
+def test_what_was_passed_over_reaches_the_summary(tmp_path, save):
+    folder = save("", "in/chart.png").parent
+    with pd.ExcelWriter(folder / "news.xlsx") as book:
+        ROWS.to_excel(book, sheet_name="News")
+        pd.DataFrame({"About": ["Made by the desk"]}).to_excel(book, sheet_name="Notes")
+    files, sheets = mining.run([folder], out=tmp_path / "out", only="ngrams", report=False).notices
+    assert "chart.png" in files
+    assert 'sheet "Notes"' in sheets
