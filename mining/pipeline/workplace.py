@@ -27,15 +27,16 @@ def working(plan: Plan, engine: Engine) -> Iterator[Workspace]:
     """Scratch goes when the run ends. What it has finished stays only if it is published or a restart could use it."""
     out = plan.out
     is_new = out.is_local and not os.path.exists(out.url)
-    can_resume = False
+    is_restart = can_resume = bool((out / plan.run_folder).names())
     try:
         with _claiming(plan) as attempt:
             try:
                 workspace = Workspace(plan.settings, out, plan.run_folder, Scratch(_scratch(plan, engine, attempt)))
                 check_workers(engine, plan.sources, workspace, attempt.path)
                 yield workspace
+                can_resume = False
             except BaseException as error:
-                can_resume = not isinstance(error, InputError | ConflictError)
+                can_resume = is_restart if isinstance(error, InputError) else not isinstance(error, ConflictError)
                 with suppress(Exception):
                     engine.halt()
                 if isinstance(error, KeyboardInterrupt):

@@ -69,8 +69,8 @@ class Attempt(Record):
                 # A process that began after the last beat has only inherited the number.
                 if process.status() == psutil.STATUS_ZOMBIE or process.create_time() > self.beat + 60:
                     return False
-                if self.pid != os.getpid():
-                    return True  # however long it has been suspended
+                if process.status() == psutil.STATUS_STOPPED:
+                    return True  # suspended, and so unable to beat
             except psutil.NoSuchProcess:
                 return False
             except psutil.AccessDenied:

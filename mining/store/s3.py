@@ -33,7 +33,6 @@ _MISTAKES = {
     "InvalidBucketName": "that is not a valid bucket name.",
     "InvalidAccessKeyId": f"the store does not know this access key. {_CHECK_KEYS}",
     "SignatureDoesNotMatch": f"the secret key is wrong. {_CHECK_KEYS}",
-    "ExpiredToken": "the credentials have expired. Renew them and run the command again.",
     "RequestTimeTooSkewed": "this machine's clock is too far from the store's. Set it right.",
 }
 _FULL = {"XMinioStorageFull", "XMinioAdminBucketQuotaExceeded", "QuotaExceeded", "InsufficientStorage"}
@@ -114,6 +113,8 @@ class _Retries:
             status, code = response[0].status_code, response[1].get("Error", {}).get("Code")
             if code in _MISTAKES:
                 raise _Failure(InputError, _MISTAKES[code])
+            if code == "ExpiredToken":
+                raise _Failure(MiningError, "the credentials have expired. Renew them and run the command again.")
             if code in _FULL:
                 raise _Failure(MiningError, "the store is full. Free some space and run the command again.")
             if status not in _PASSING_STATUSES and code not in _PASSING_CODES:

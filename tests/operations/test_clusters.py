@@ -23,9 +23,13 @@ from tests.services import wait_until
 on_minio = pytest.mark.parametrize("bucket", ["minio"], indirect=True)
 
 SCRIPT = """
-import json, sys
+import asyncio, json, sys
 import mining
-mining.run(*json.loads(sys.argv[1]), **json.loads(sys.argv[2]))
+
+async def cell():  # with no main guard, and inside an event loop as in a notebook
+    mining.run(*json.loads(sys.argv[1]), **json.loads(sys.argv[2]))
+
+asyncio.run(cell())
 print("ran")
 """
 # Refuses, before it is made, any connection or listener that is not on loopback.

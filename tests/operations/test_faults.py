@@ -84,13 +84,19 @@ def test_the_report_catches_up_with_a_commit_that_the_driver_did_not_outlive(job
     assert not job.litter(out.url)
 
 
-def test_a_rerun_reuses_models_and_finished_partitions(job, tmp_path):
+def test_a_rerun_reuses_models_and_finished_partitions(job, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise mining.InputError("a worker is misconfigured")
+
     assert faults.run_driver(command(job, "run", Folder.at(tmp_path), "--no-report"), at="before commits/") < 0
     finished = [*tmp_path.glob("runs/*/models/*/*.parquet"), *tmp_path.glob("runs/*/documents/*")]
-    files = {path: path.stat().st_ino for path in finished}
+    files = {path: path.stat().st_mtime_ns for path in finished}
+    with monkeypatch.context() as patch, pytest.raises(mining.InputError):
+        patch.setattr("mining.pipeline.workplace.check_workers", refuse)
+        job.run(tmp_path)
     results = job.run(tmp_path)
     assert len(files) > 4
-    assert {path: path.stat().st_ino for path in finished} == files
+    assert {path: path.stat().st_mtime_ns for path in finished} == files
     assert "fit clusters" not in results.manifest["timings"]
     job.assert_gave(tmp_path)
 
