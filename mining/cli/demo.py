@@ -1,6 +1,7 @@
 """Run the whole job on a built-in corpus of made-up headlines."""
 
 import argparse
+from typing import Any
 
 import mining
 from mining.cli.flags import add_settings, given_settings
@@ -25,6 +26,6 @@ def execute(arguments: argparse.Namespace) -> Answer:
     name = "made-up-headlines.parquet"
     folder = Folder.at(arguments.out) / "demo-input"
     folder.write_table(name, generate(themes=_THEMES))
-    settings = {"clusters": _THEMES, "keep": "outlet", "with_": "topics"} | given_settings(arguments)
+    settings: dict[str, Any] = {"clusters": _THEMES, "keep": "outlet", "with_": "topics"} | given_settings(arguments)
     summary = summarise(mining.run((folder / name).url, arguments.out, **settings))
     return Answer(summary.data, ["These headlines are made up. None of this is news.", "", *summary.shown])

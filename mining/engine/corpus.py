@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from dask.delayed import delayed
 from scipy.sparse import csr_array, vstack
 
 from mining.engine.exchange import Exchange
@@ -107,7 +108,7 @@ class Corpus:
         """As `fold`, over the dataframe: for passes that read the text, where `fold` would fetch only what is used."""
         blocks = self.frame.to_delayed(optimize_graph=False)
         items = [
-            dask.delayed((index, part.stored_at, block))
+            delayed((index, part.stored_at, block))
             for index, (part, block) in enumerate(zip(self.parts, blocks, strict=True))
         ]
         return self.engine.fold(_visit_block, merge, items, *self._context(function, shared), label=label)

@@ -57,7 +57,7 @@ def mine_partitions(analyses: list[Analysis], corpus: Corpus) -> Mined:
     documents = f"{corpus.workspace.run_folder}/documents"
     finished = {f"{documents}/{name}" for name in (corpus.workspace.out / documents).names()}
     merge = partial(_merge, analyses)
-    mined = corpus.fold_frame(_mine_partition, merge, analyses, finished, label="annotate")
+    mined: Mined = corpus.fold_frame(_mine_partition, merge, analyses, finished, label="annotate")
     if corpus.previous and corpus.is_update:
         stored = {analysis.name: corpus.previous.tally(analysis.name) for analysis in analyses}
         mined = merge([Mined(stored, {name: corpus.previous.parts(name) for name in mined.parts}), mined])

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import dask
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from dask.delayed import Delayed, delayed
 
 from mining.engine.scratch import Scratch
 from mining.engine.tasks import Engine
@@ -61,14 +61,12 @@ def _groups(sources: list[Source], settings: Settings) -> Iterator[Any]:
     group: list[tuple[int, Source]] = []
     size = 0
     for number, source in enumerate(sources):
-        is_lazy = dask.is_dask_collection(source.frame)
+        is_lazy = isinstance(source.frame, Delayed)
         if group and (is_lazy or size + source.size > settings.partition_bytes):
             yield group
             group, size = [], 0
         if is_lazy:
-            yield dask.delayed(_with_frame)(
-                number, dask.delayed(replace(source, frame=None), traverse=False), source.frame
-            )
+            yield delayed(_with_frame)(number, delayed(replace(source, frame=None), traverse=False), source.frame)
         else:
             group.append((number, source))
             size += source.size
