@@ -28,6 +28,9 @@ class Exchange:
         lows = np.array([keys.low for keys in self.ranges()[1:]], np.uint64)
         self.scratch.put(f"{topic}/{sender}", table, np.asarray(table["key"]).searchsorted(lows).tolist())
 
+    def has_sent(self, topic: str, sender: int) -> bool:
+        return self.scratch.folder.exists(f"{topic}/{sender}")
+
     def ranges(self, at_least: int = 1) -> list[KeyRange]:
         count = max(self.slices, at_least)
         return [KeyRange(self, i, -(-_KEYS * i // count), -(-_KEYS * (i + 1) // count) - 1) for i in range(count)]

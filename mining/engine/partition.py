@@ -64,6 +64,9 @@ class Partition:
         """Hand entries, sorted by a uint64 `key`, to `Corpus.map_ranges`. Every partition must send to a topic."""
         self.exchange.send(topic, self.index, table)
 
+    def has_sent(self, topic: str) -> bool:
+        return self.exchange.has_sent(topic, self.index)
+
     def remember(self, name: str, compute: Callable[[], dict[str, Any]]) -> dict[str, pa.Array]:
         """Keep arrays for a later pass over this partition."""
         return self.workspace.scratch.remember(f"{name}/{self.index}", compute)

@@ -14,6 +14,7 @@ from mining.engine.tasks import Engine
 from mining.engine.workspace import Workspace
 from mining.pipeline import duplicates
 from mining.pipeline.analysing import fit, mine_partitions
+from mining.pipeline.anticipating import anticipating
 from mining.pipeline.intake import Intake, row_schema, take_in
 from mining.pipeline.plan import Plan
 from mining.pipeline.preflight import warm_up
@@ -61,7 +62,8 @@ def carry_out(plan: Plan) -> Outcome:
 
 def _mine(plan: Plan, chosen: list[Analysis], intake: Intake, corpus: Corpus) -> Snapshot:
     stage = corpus.engine.stage
-    models = {analysis.name: fit(analysis, corpus) for analysis in chosen}
+    with anticipating(chosen, corpus):
+        models = {analysis.name: fit(analysis, corpus) for analysis in chosen}
     for analysis in chosen:
         analysis.prepare(corpus)
     with stage("annotate"):

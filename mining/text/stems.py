@@ -4,11 +4,15 @@ from collections.abc import Callable
 from functools import cache, lru_cache, partial
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mining.settings.text import Stemmer
 from mining.text.stopwords import ACRONYMS
 
 _REMEMBERED_WORDS = 500_000
+
+# How every suffix of the two stemmers ends. Half of the distinct words are names that end otherwise.
+_SUFFIX = r"(?:[seyli]|ed|ing|er|ic|[ae]nt|ion|ism|ator|ou)$"
 
 # Stemmers and lemmatisers would merge these with unrelated words, or with stop words.
 _UNCHANGED = frozenset(["us", "wales", "news", "aids", "isis", "paris", "texas", "united", "gas", *ACRONYMS])
@@ -17,7 +21,9 @@ _UNCHANGED = frozenset(["us", "wales", "news", "aids", "isis", "paris", "texas",
 def stem_words(words: pa.StringArray, stemmer: Stemmer) -> pa.StringArray:
     if stemmer == "none":
         return words
-    return pa.array(list(map(_remembering(stemmer), words.to_pylist())), pa.string())
+    may_change = pc.match_substring_regex(words, "" if stemmer == "lemma" else _SUFFIX)
+    stems = list(map(_remembering(stemmer), words.filter(may_change).to_numpy(zero_copy_only=False)))
+    return pc.replace_with_mask(words, may_change, pa.array(stems, pa.string()))
 
 
 @cache

@@ -24,8 +24,8 @@ class Tokens:
 
     @classmethod
     def split(cls, texts: pa.StringArray) -> Tokens:
-        """Split at white space, as `str.split` does."""
-        pieces = pc.utf8_split_whitespace(texts)
+        """Split at ASCII white space, which is the only kind in cleaned text."""
+        pieces = pc.ascii_split_whitespace(texts)
         encoded = pc.dictionary_encode(pieces.flatten())
         tokens = cls(encoded.dictionary, encoded.indices.to_numpy(), pieces.offsets.to_numpy())
         is_filled = pc.binary_length(tokens.vocabulary).to_numpy() > 0

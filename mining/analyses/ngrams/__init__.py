@@ -40,6 +40,9 @@ PHRASES = Leaderboard("phrases", _find_phrases, _CLUSTER_BITS, places=20)
 class NgramCounts(Analysis):
     name = "ngrams"
 
+    def anticipate(self, partition: Partition) -> None:
+        NGRAMS.send(partition)
+
     def tally(self, partition: Partition) -> Tables:
         NGRAMS.send(partition)
         if "clusters" in self.settings.analyses:

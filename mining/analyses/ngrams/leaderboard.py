@@ -39,7 +39,8 @@ class Leaderboard:
         return keys.view(np.int64) & ((1 << self.list_bits) - 1)
 
     def send(self, partition: Partition) -> None:
-        partition.send(self.name, count_keys(np.concatenate([keys for _, keys in self.find(partition)])))
+        if not partition.has_sent(self.name):
+            partition.send(self.name, count_keys(np.concatenate([keys for _, keys in self.find(partition)])))
 
     def leaders(self, corpus: Corpus) -> pa.Table:
         """The `key`, `count` and `text` of each list's leaders, over every row that OUT will hold."""

@@ -22,10 +22,13 @@ class Sentiment(Analysis):
     name = "sentiment"
     slow_imports = ("mining.analyses.sentiment.scores",)
 
+    def anticipate(self, partition: Partition) -> None:
+        self.annotate(partition)
+
     def annotate(self, partition: Partition) -> dict[str, Any]:
         from mining.analyses.sentiment.scores import score  # TextBlob is slow to import
 
-        return score(partition.cleaned, partition.tokens)
+        return partition.remember(self.name, lambda: score(partition.cleaned, partition.tokens))
 
     def tally(self, partition: Partition) -> Tables:
         compound, polarity = (np.asarray(partition.column(name)) for name in ("vader_compound", "polarity"))
