@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from mining.analyses.base import Analysis, Tables
 from mining.analyses.tagging import marked
 from mining.analyses.tagging.passes import tags_of
-from mining.analyses.tagging.ranking import Ranking, with_shares
-from mining.analyses.totals import sum_by
+from mining.analyses.tagging.ranking import Ranking
+from mining.analyses.totals import sum_by, with_shares
 from mining.engine.corpus import Corpus
 from mining.engine.partition import Partition
 

@@ -8,6 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from mining.settings import Settings
+
+SCORES = ("vader_compound", "polarity")
+"""The columns of sentiment that other analyses average."""
+
 _BILLION = 10**9
 
 
@@ -20,13 +25,41 @@ def sum_by(tables: Iterable[pa.Table], keys: Sequence[str]) -> pa.Table:
     return pa.table(columns).sort_by([(key, "ascending") for key in keys])
 
 
-def in_billionths(scores: NDArray[Any]) -> NDArray[np.int64]:
-    """Whole numbers add up exactly, where the last digits of a sum of floats depend on the partitioning."""
-    return np.asarray(np.rint(scores * _BILLION), np.int64)
+def add_arrays(arrays: list[NDArray[np.int64]]) -> NDArray[np.int64]:
+    return sum(arrays[1:], arrays[0])
 
 
-def mean_of_billionths(sums: pa.ChunkedArray, counts: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.divide(ratio(sums, counts), _BILLION)
+def to_fixed_point(values: NDArray[Any], one: int = _BILLION) -> NDArray[np.int64]:
+    """In whole multiples of 1 / `one`. The last digits of a sum of floats would depend on the partitioning."""
+    return np.asarray(np.rint(values * one), np.int64)
+
+
+def mean_of_fixed_point(sums: pa.ChunkedArray, counts: pa.ChunkedArray, one: int = _BILLION) -> pa.ChunkedArray:
+    return pc.divide(ratio(sums, counts), one)
+
+
+in_billionths, mean_of_billionths = to_fixed_point, mean_of_fixed_point
+
+
+def counted_column(settings: Settings) -> str:
+    """Which of `rows` and `distinct` shares and means go by."""
+    return "rows" if settings.duplicates == "count" else "distinct"
+
+
+def with_means(totals: pa.Table, counted: str) -> pa.Table:
+    """Put mean scores in place of their sums; nulls if sentiment did not run."""
+    for name in SCORES:
+        if name in totals.column_names:
+            totals = totals.drop_columns(name).append_column(name, mean_of_fixed_point(totals[name], totals[counted]))
+        else:
+            totals = totals.append_column(name, pa.nulls(len(totals), pa.float64()))
+    return totals
+
+
+def with_shares(totals: pa.Table) -> pa.Table:
+    """The commonest first, each with its share of the `count`."""
+    counts = np.asarray(totals["count"])
+    return totals.append_column("share", pa.array(counts / max(counts.sum(), 1))).sort_by([("count", "descending")])
 
 
 def ratio(parts: Any, wholes: Any) -> pa.ChunkedArray:

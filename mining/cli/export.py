@@ -1,9 +1,9 @@
 """Write one of OUT's tables, or some of its rows, to a file. The file's ending chooses the format."""
 
 import argparse
-from datetime import date
 
 import mining
+from mining.cli.filters import add_filters
 from mining.cli.terminal import Answer
 from mining.store.filesystems import redact
 
@@ -14,11 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("out", metavar="OUT", help="where a run published")
     parser.add_argument("table", metavar="TABLE", help="one of the tables that `headlines show OUT` lists")
     parser.add_argument("--to", required=True, metavar="FILE", help="ending in .parquet, .csv, .jsonl or .xlsx")
-    parser.add_argument(
-        "--cluster", type=int, action="append", default=[], metavar="ID", help="only this cluster's rows; repeatable"
-    )
-    parser.add_argument("--since", type=_day, metavar="YYYY-MM-DD", help="only rows of this day or later")
-    parser.add_argument("--until", type=_day, metavar="YYYY-MM-DD", help="only rows of this day or earlier")
+    add_filters(parser)
 
 
 def execute(arguments: argparse.Namespace) -> Answer:
@@ -27,10 +23,3 @@ def execute(arguments: argparse.Namespace) -> Answer:
     snapshot, name, to = mining.open(arguments.out).snapshot, arguments.table, redact(arguments.to)
     rows = export(Selection(snapshot, name, arguments.cluster, arguments.since, arguments.until), arguments.to)
     return Answer({"table": name, "rows": rows, "to": to}, [f"Wrote {rows:,} rows of {name} to {to}"])
-
-
-def _day(text: str) -> date:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        raise argparse.ArgumentTypeError(f'"{text}" is not a date such as 2020-05-31') from None

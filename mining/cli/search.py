@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import mining
+from mining.cli.filters import add_filters
 from mining.cli.terminal import Answer, table_of
 
 EXAMPLE = 'headlines search results "fish meow orange" --since 2008-09'
@@ -19,9 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("out", metavar="OUT", help="where a run published")
     parser.add_argument("words", nargs="+", metavar="TEXT", help="what to look for")
     parser.add_argument("--limit", type=int, default=10, metavar="N", help="headlines to list (default: 10)")
-    parser.add_argument("--since", metavar="DATE", help="the first day, month or year: 2008-09-15, 2008-09 or 2008")
-    parser.add_argument("--until", metavar="DATE", help="the last day, month or year")
-    parser.add_argument("--cluster", type=int, action="append", metavar="ID", help="only this cluster; repeatable")
+    add_filters(parser)
     parser.add_argument("--sentiment", choices=["negative", "neutral", "positive"], help="by VADER's compound score")
 
 

@@ -12,15 +12,15 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
-import dask
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from dask.base import is_dask_collection
 from numpy.typing import NDArray
 from scipy.stats import ttest_ind
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
-from mining.analyses.clusters.choosing import candidate_ks
+from mining.analyses.clusters.choosing import default_k
 from mining.errors import InputError
 from mining.pipeline import carry_out
 from mining.pipeline.plan import plan_run
@@ -68,7 +68,7 @@ def compare(
     runs, stabilities = [], []
     for name, variant in settings.items():
         logger.info("variant: %s", name)
-        k = variant.clusters or (labels.nunique() if label_column else candidate_ks(None, texts.nunique())[0])
+        k = variant.clusters or (labels.nunique() if label_column else default_k(texts.nunique()))
         found = []
         for seed in range(common.seed, common.seed + seeds):
             clusters, measures = _run(texts, variant, k, seed)
@@ -113,7 +113,9 @@ def _draw_sample(inputs: Sequence[Any], settings: Settings, size: int) -> tuple[
     random, rejected = np.random.default_rng(settings.seed), 0
     drawn, tickets = None, np.empty(0)
     for source in find_sources(inputs, settings, out=os.devnull):  # nothing is published
-        for batch in read(replace(source, frame=dask.compute(source.frame)[0]), settings):
+        frame: Any = source.frame
+        in_memory = replace(source, frame=frame.compute()) if is_dask_collection(frame) else source
+        for batch in read(in_memory, settings):
             rows = batch.rows.select(["text", *settings.keep])
             rows = rows if drawn is None else pa.concat_tables([drawn, rows])
             tickets = np.append(tickets, random.random(len(batch.rows)))
@@ -139,7 +141,8 @@ def _run(texts: pd.Series, variant: Settings, k: int | str, seed: int) -> tuple[
             raise InputError("A variant leaves no text with a usable term. Loosen its stop words or limits on terms.")
         clusters = np.asarray(snapshot.table("documents", ["cluster"])["cluster"])
         chosen = next(row for row in snapshot.table("cluster_sweep").to_pylist() if row["chosen"])
-    return clusters, {name: chosen[name] for name in _SWEEP_MEASURES} | {"unassigned_share": np.mean(clusters < 0)}
+    unassigned = float(np.mean(clusters < 0))
+    return clusters, {name: chosen[name] for name in _SWEEP_MEASURES} | {"unassigned_share": unassigned}
 
 
 def _agreement(labels: pd.Series, clusters: NDArray[np.int32]) -> dict[str, float]:

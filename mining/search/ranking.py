@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from mining.analyses.top import contenders
 from mining.errors import InputError
 from mining.search.filters import Filter
 from mining.search.index import Index, Segment
@@ -53,9 +54,9 @@ def _rank_segment(scorer: Cosine | Jaccard, wanted: Filter, limit: int, segment:
     def best_of(rows: NDArray[np.intp]) -> pa.Table:
         scores = scorer.scores(segment, rows).round(_DECIMALS)
         rows, scores = rows[scores > 0], scores[scores > 0]
-        if not wanted.days and len(rows) > limit:  # with no repeats among them, the rest need not be fetched
-            is_near_top = scores >= np.partition(scores, -limit)[-limit]
-            rows, scores = rows[is_near_top], scores[is_near_top]
+        if not wanted.days:  # with no repeats among them, the rest need not be fetched
+            near = contenders(scores, limit)
+            rows, scores = rows[near], scores[near]
         hits = segment.rows.take(rows).append_column("score", pa.array(scores))
         return _best(hits.append_column("document", pa.array(rows + segment.start)), limit)
 

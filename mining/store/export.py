@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 
 from mining.errors import InputError
 from mining.store.commits import Snapshot
+from mining.store.conditions import wanted_clusters, wanted_days
 from mining.store.filesystems import connect, explaining, redact
 from mining.store.folder import Folder
 
@@ -27,16 +28,18 @@ _BATCH_ROWS = 16_384
 _DATE_COLUMNS = ("date", "period")
 _FORMULA_START = r"^(\s*[=+\-@]|[\t\r])"
 
+_Condition = tuple[str, Callable[..., pa.Array], Any]  # a column, a test, and the value to test against
+
 
 @dataclass(frozen=True)
 class Selection:
-    """The rows of a stored table that are wanted. Both dates are included."""
+    """The wanted rows of a stored table. `since` and `until` are each a day, month or year, and are included."""
 
     snapshot: Snapshot
     name: str
-    clusters: Sequence[int] = ()
-    since: date | None = None
-    until: date | None = None
+    clusters: Sequence[int] | None = None
+    since: date | str | None = None
+    until: date | str | None = None
 
     def schema(self) -> pa.Schema:
         return self.snapshot.schema(self.name).remove_metadata()
@@ -54,24 +57,22 @@ class Selection:
     def count(self) -> int:
         return sum(map(len, self.batches(self.schema().names[:1])))
 
-    def _conditions(self) -> list[tuple[str, Callable[..., pa.Array], Any]]:
+    def _conditions(self) -> list[_Condition]:
         schema = self.schema()
-        conditions = []
+        conditions: list[_Condition] = []
         if self.clusters:
             if "cluster" not in schema.names:
                 raise InputError(f"The table `{self.name}` has no clusters. Leave out --cluster.")
-            known = {-1, *self.snapshot.table("clusters", ["cluster"])["cluster"].to_pylist()}
-            if unknown := sorted(set(self.clusters) - known):
-                raise InputError(f"{self.snapshot.out}: no cluster {unknown[0]}. They run from -1 to {max(known)}.")
-            conditions.append(("cluster", pc.is_in, pa.array(self.clusters, pa.int64())))
-        if self.since and self.until and self.since > self.until:
-            raise InputError(f"--since {self.since} is after --until {self.until}.")
-        dated = [name for name in _DATE_COLUMNS if name in schema.names and pa.types.is_date(schema.field(name).type)]
-        for holds, day in ((pc.greater_equal, self.since), (pc.less_equal, self.until)):
-            if day and not dated:
+            conditions.append(
+                ("cluster", pc.is_in, pa.array(wanted_clusters(self.snapshot, self.clusters), pa.int64()))
+            )
+        if days := wanted_days(self.snapshot, self.since, self.until):
+            dated = [
+                name for name in _DATE_COLUMNS if name in schema.names and pa.types.is_date(schema.field(name).type)
+            ]
+            if not dated:
                 raise InputError(f"The table `{self.name}` has no dates. Leave out --since and --until.")
-            if day:
-                conditions.append((dated[0], holds, day))
+            conditions += [(dated[0], pc.greater_equal, days[0]), (dated[0], pc.less_equal, days[1])]
         return conditions
 
 

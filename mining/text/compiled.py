@@ -1,4 +1,4 @@
-"""The one way that inner loops are compiled."""
+"""How inner loops are compiled."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,6 +19,12 @@ def compiled(loop: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     return cast(Callable[Arguments, Result], update_wrapper(_Loop(loop), loop))
 
 
+def vectorised(loop: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """As `compiled`, and free to add floats in the order that suits the processor. One machine keeps to one order."""
+    options = {"fastmath": {"reassoc", "contract", "nsz", "nnan"}, "error_model": "numpy"}
+    return cast(Callable[Arguments, Result], update_wrapper(_Loop(loop, **options), loop))
+
+
 @contextmanager
 def interpreted() -> Iterator[None]:
     """Run loops as plain Python: for a text or two, that is far quicker than starting Numba."""
@@ -31,8 +37,8 @@ def interpreted() -> Iterator[None]:
 
 
 class _Loop:
-    def __init__(self, loop: Callable[..., Any]) -> None:
-        self.loop = loop
+    def __init__(self, loop: Callable[..., Any], **options: Any) -> None:
+        self.loop, self.options = loop, options
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return (self.loop if _is_interpreting.get() else self._dispatcher)(*arguments, **keywords)
@@ -44,7 +50,7 @@ class _Loop:
     def _dispatcher(self) -> Any:
         import numba
 
-        return numba.njit(nogil=True, cache=True)(self.loop)
+        return numba.njit(nogil=True, cache=True, **self.options)(self.loop)
 
     @property
     def _numba_type_(self) -> Any:

@@ -18,8 +18,8 @@ from dask.system import CPU_COUNT
 
 import mining
 from mining.analyses.tagging.casing import restore_case
-from mining.analyses.tagging.tagger import joined
 from mining.text.cleaning import clean, clean_one
+from mining.text.sentences import joined
 from mining.text.tokens import Tokens
 from tests.benchmarks.timing import HEADLINES, measure, print_header, print_row
 

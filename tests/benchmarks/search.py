@@ -64,6 +64,7 @@ def recall(corpus, folder):
     are_distinct = is_first[left] & is_first[right]
     print_header("Pairs that brute force finds", "Pairs", "In one group")
     for name, chosen in [
+        ("all at the threshold", np.ones(len(left), bool)),
         ("copies", are_copies == 1),
         ("copies, among distinct texts", (are_copies == 1) & are_distinct),
         ("at the threshold, with another name or first word", are_copies == 0),

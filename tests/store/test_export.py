@@ -79,6 +79,24 @@ def test_filters(results, exported):
     assert pd.read_csv(exported("documents", "none.csv", "--since", "2030-01-01")).empty
 
 
+@pytest.mark.parametrize(
+    ("options", "texts"),
+    [(["--until", "1850"], TEXTS[:1]), (["--since", "2020-01", "--until", "2020-01"], TEXTS[2:])],
+)
+def test_a_month_or_year_is_taken_whole_as_in_search(options, texts, exported):
+    assert pd.read_parquet(exported("documents", "a.parquet", *options))["text"].tolist() == texts
+
+
+@pytest.mark.parametrize(
+    ("option", "message"), [("--since=2020", "no dates to filter by"), ("--cluster=0", "--refit --with clusters")]
+)
+def test_a_filter_on_what_the_run_lacks_is_refused(option, message, tmp_path, capsys):
+    mining.run(pd.DataFrame({"text": THEMES}), tmp_path / "out", only="sentiment", report=False)
+    assert main(["export", str(tmp_path / "out"), "sentiment", "--to", str(tmp_path / "a.csv"), option]) == 2
+    assert message in capsys.readouterr().err
+    assert not (tmp_path / "a.csv").exists()
+
+
 @pytest.mark.parametrize("limit", ["EXCEL_ROWS", "EXCEL_CELL"])
 def test_what_exceeds_excel_is_refused_and_leaves_nothing(limit, exported, monkeypatch, capsys, tmp_path):
     monkeypatch.setattr(export, limit, 10)
@@ -94,7 +112,7 @@ def test_what_exceeds_excel_is_refused_and_leaves_nothing(limit, exported, monke
         (["nothing", "a.csv"], "no table"),
         (["documents", "a.csv", "--cluster", "9"], "no cluster 9"),
         (["ngrams", "a.csv", "--since", "2020-01-01"], "has no dates"),
-        (["documents", "a.csv", "--since", "May"], "not a date"),
+        (["documents", "a.csv", "--since", "May"], "give a day, month or year"),
     ],
 )
 def test_bad_requests(arguments, message, exported, capsys):

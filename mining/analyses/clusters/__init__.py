@@ -12,10 +12,10 @@ from threadpoolctl import threadpool_limits
 from mining.analyses.base import Analysis, Tables
 from mining.analyses.clusters.centres import UNASSIGNED, cluster_sizes, dot_with_own
 from mining.analyses.clusters.drift import DRIFT, describe_drift, measure_drift
-from mining.analyses.clusters.excerpts import choose_excerpts, merge_excerpts
 from mining.analyses.clusters.fitting import fit_clusters
 from mining.analyses.clusters.model import Model
 from mining.analyses.clusters.tables import describe
+from mining.analyses.excerpts import choose_excerpts, merge_excerpts
 from mining.engine.corpus import Corpus, tickets_of
 from mining.engine.partition import Partition
 from mining.store.commits import Snapshot

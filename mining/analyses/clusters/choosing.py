@@ -18,19 +18,28 @@ LOOK_AHEAD = 3
 WORTHWHILE_GAIN = 0.03
 
 
+def default_k(texts: int) -> int:
+    """How many clusters or topics suit this many distinct texts that have a term."""
+    return min(DEFAULT_K, max(2, round((texts / 2) ** 0.5)), texts)
+
+
+def check_k(name: str, setting: int | str, k: int, texts: int) -> None:
+    """`name` is "clusters" or "topics", and `k` the most that its setting asks for."""
+    if k > texts:
+        raise InputError(
+            f"{name} = {setting}: that is more {name} than documents, of which {texts:,} are distinct and have a "
+            f"usable term. Ask for fewer with --{name}, or leave it out."
+        )
+
+
 def candidate_ks(setting: int | str | None, texts: int) -> range:
-    """`texts` is how many distinct texts have a term."""
-    default = min(DEFAULT_K, max(2, round((texts / 2) ** 0.5)), texts)
+    default = default_k(texts)
     if setting is None:
         return range(default, default + 1)
     if setting == "auto":
         return range(min(2, default), min(LARGEST_AUTO_K, 2 * default, texts) + 1)
     bounds = [int(bound) for bound in str(setting).split("..")]
-    if bounds[-1] > texts:
-        raise InputError(
-            f"clusters = {setting}: that is more clusters than documents, of which {texts:,} are distinct and have a "
-            "usable term. Ask for fewer with --clusters, or leave it out."
-        )
+    check_k("clusters", setting, bounds[-1], texts)
     return range(bounds[0], bounds[-1] + 1)
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from mining.analyses.clusters.centres import ONE, Centres
+from mining.analyses.totals import to_fixed_point
 from mining.engine.corpus import Corpus
 from mining.engine.partition import Partition
 
@@ -93,4 +94,4 @@ def _fit_of_rows(partition: Partition, centres: Centres) -> NDArray[np.int64]:
     """A row whose terms are all unknown is as far from the centres as can be; a row without terms says nothing."""
     terms, known = _terms_a_row(partition.hashed.matrix, partition), _terms_a_row(partition.counts, partition)
     cosines = centres.cosines(partition.weights, centres.assign(partition.weights)[0])[partition.counted]
-    return np.array([np.count_nonzero(terms), terms.sum(), known.sum(), np.rint(cosines * ONE).astype(np.int64).sum()])
+    return np.array([np.count_nonzero(terms), terms.sum(), known.sum(), to_fixed_point(cosines, ONE).sum()])

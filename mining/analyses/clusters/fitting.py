@@ -13,14 +13,14 @@ from mining.analyses.clusters.embedding import single_threaded
 from mining.analyses.clusters.lineage import LINEAGE, Succession, count_shared
 from mining.analyses.clusters.model import Model
 from mining.analyses.clusters.passes import Clustering, refine
-from mining.analyses.clusters.sample import SampleFitter
+from mining.analyses.clusters.sample import SAMPLE_ROWS, SampleFitter, draw_sample
 from mining.analyses.terms import default_min_df
+from mining.analyses.totals import add_arrays
 from mining.engine.corpus import Corpus
 from mining.engine.partition import Partition
 from mining.store.commits import Snapshot
 from mining.text.vocabulary import Vocabulary
 
-SAMPLE_ROWS = 40_000
 SMALL_CORPUS_RESTARTS = 3
 
 
@@ -29,7 +29,7 @@ def fit_clusters(corpus: Corpus) -> Tables:
     settings, vocabulary = corpus.workspace.settings, corpus.workspace.vocabulary
     stored = corpus.previous.model("clusters") if corpus.previous else {}
     old = Model.from_tables(stored) if stored else None
-    sample = _draw_sample(corpus)
+    sample = vocabulary.weigh(draw_sample(corpus))
     familiar = _translate(old.centres, corpus.previous, vocabulary) if old and corpus.previous else None
     fit, tables = _fit_and_choose(corpus, sample, familiar)
 
@@ -39,12 +39,6 @@ def fit_clusters(corpus: Corpus) -> Tables:
     next_id = max(old.next_id if old else 0, int(ids.max(initial=-1)) + 1)
     baseline = Baseline.of(corpus, fit.centres, sample, settings.min_df or default_min_df(corpus.census.counted))
     return tables | Model(fit.centres, ids, fit.counted, next_id, baseline).to_tables()
-
-
-def _draw_sample(corpus: Corpus) -> csr_array:
-    """The weights of distinct texts that have a term, in random order."""
-    counts = corpus.sample(SAMPLE_ROWS).counts
-    return corpus.workspace.vocabulary.weigh(counts[np.flatnonzero(np.diff(counts.indptr))])
 
 
 def _fit_and_choose(corpus: Corpus, sample: csr_array, familiar: Centres | None) -> tuple[Clustering, Tables]:
@@ -80,7 +74,7 @@ def _translate(centres: Centres, previous: Snapshot, vocabulary: Vocabulary) -> 
 
 def _succeed(corpus: Corpus, old: Model, fit: Clustering, history: pa.Table) -> tuple[NDArray[np.int32], pa.Table]:
     """The new clusters' ids, and the lineage with this refit's events added."""
-    shared = corpus.fold(_count_shared, _add_up, old, fit.centres, label="match clusters")
+    shared = corpus.fold(_count_shared, add_arrays, old, fit.centres, label="match clusters")
     succession = Succession(old.ids, shared, fit.sizes)
     ids = succession.new_ids(old.next_id)
     events = succession.events(ids, refit=max(history["refit"].to_pylist(), default=0) + 1)
@@ -99,7 +93,3 @@ def _count_shared(partition: Partition, old: Model, centres: Centres) -> NDArray
         return np.zeros((old.centres.k, centres.k), np.int64)
     labels, _ = centres.assign(partition.weights)
     return count_shared(old.labels_of(np.asarray(earlier)), labels, old.centres.k, centres.k)
-
-
-def _add_up(counts: list[NDArray[np.int64]]) -> NDArray[np.int64]:
-    return np.asarray(np.sum(counts, axis=0))

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from mining.analyses.clusters.centres import unit_rows
+from mining.analyses.top import highest
 
 TREE_TERMS = 40
 
@@ -53,7 +54,7 @@ def ward_tree(similarity: NDArray[np.float64], labels: Sequence[str], clusters: 
 def term_tree(sums: NDArray[np.float32], terms: Sequence[str], ids: NDArray[np.int32]) -> pa.Table:
     """The heaviest terms, two of which are alike if they spread over the clusters alike."""
     totals = sums.sum(axis=1)
-    top = np.argsort(-totals, kind="stable")[: min(TREE_TERMS, np.count_nonzero(totals))]
+    top = highest(totals, min(TREE_TERMS, int(np.count_nonzero(totals))))
     homes = ids[[spread.argmax() for spread in sums[top]]]
     return ward_tree(cosines(np.sqrt(sums[top].T)), [terms[column] for column in top], homes)
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from mining.analyses.top import highest
+
 LISTED_TERMS = 10
 WEIGHED_TERMS = 30
 LABEL_TERMS = 3
@@ -22,9 +24,7 @@ def top_columns(weights: NDArray[np.float32], count: int) -> list[NDArray[np.int
     tops = []
     for of_cluster in np.ascontiguousarray(weights.T):
         present = np.flatnonzero(of_cluster)
-        if len(present) > count:
-            present = present[of_cluster[present] >= np.partition(of_cluster[present], -count)[-count]]
-        tops.append(present[np.argsort(-of_cluster[present], kind="stable")[:count]])
+        tops.append(present[highest(of_cluster[present], count)])
     return tops
 
 

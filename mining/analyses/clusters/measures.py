@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from mining.analyses.clusters.centres import cluster_sizes, squared_lengths
+from mining.analyses.coherence import count_together, npmi
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,6 @@ def within_sum_of_squares(sums: NDArray[np.float32], sizes: NDArray[np.int64]) -
 
 def coherence(rows: csr_array, top_terms: list[NDArray[np.intp]]) -> float:
     """The mean NPMI of the pairs among each cluster's terms, by co-occurrence in a row; -1 if they never meet."""
-    occurs = (rows > 0).astype(np.float64).tocsc()
-    means = []
-    for terms in (terms for terms in top_terms if len(terms) > 1):
-        together = (occurs[:, terms].T @ occurs[:, terms]).toarray() / rows.shape[0]
-        first, second = np.triu_indices(len(terms), 1)
-        joint, apart = together[first, second], together[first, first] * together[second, second]
-        with np.errstate(invalid="ignore", divide="ignore"):
-            means.append(np.select([joint == 0, joint == 1], [-1, 1], np.log(joint / apart) / -np.log(joint)).mean())
+    by_term = rows.tocsc()
+    means = [npmi(count_together(by_term, terms[None]), rows.shape[0])[0] for terms in top_terms if len(terms) > 1]
     return float(np.mean(means)) if means else np.nan

@@ -15,11 +15,19 @@ from mining.analyses.clusters.centres import (
 from mining.analyses.clusters.embedding import Embedding
 from mining.analyses.clusters.lineage import count_shared, pair_up
 from mining.analyses.clusters.soft import soften
+from mining.engine.corpus import Corpus
 
+SAMPLE_ROWS = 40_000
 SMOOTHING = 0.15  # as a part of the mean weight of a term in a row
 SOFT_PASSES = 10
 COST_OF_MOVING = 0.1
 """Users know their clusters, so a refit must gain 1% in score for each 10% of the rows that it moves."""
+
+
+def draw_sample(corpus: Corpus) -> csr_array:
+    """The term counts of distinct texts that have a term, in random order."""
+    counts = corpus.sample(SAMPLE_ROWS).counts
+    return counts[np.flatnonzero(np.diff(counts.indptr))]
 
 
 class SampleFitter:

@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 
 from mining.analyses.base import Tables
 from mining.analyses.clusters import geometry
-from mining.analyses.clusters.excerpts import examples_by_cluster, map_sample
 from mining.analyses.clusters.labels import LISTED_TERMS, WEIGHED_TERMS, distinctiveness, name_clusters, top_columns
 from mining.analyses.clusters.model import Model
+from mining.analyses.excerpts import examples_by_cluster, map_sample
 from mining.settings import Settings
 
 _STRINGS = pa.list_(pa.string())

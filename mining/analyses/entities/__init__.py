@@ -7,13 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mining.analyses.base import Analysis, Tables
-from mining.analyses.clusters.excerpts import LONGEST_EXCERPT
 from mining.analyses.entities.counting import finish_counts, send_counts
 from mining.analyses.entities.mentions import OTHER, find_mentions
+from mining.analyses.excerpts import LONGEST_EXCERPT
 from mining.analyses.tagging import marked
 from mining.analyses.tagging.passes import tags_of
-from mining.analyses.tagging.ranking import with_shares
-from mining.analyses.totals import sum_by
+from mining.analyses.totals import sum_by, with_shares
 from mining.engine.corpus import Corpus, tickets_of
 from mining.engine.partition import Partition
 

@@ -7,10 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mining.analyses.base import Tables
-from mining.analyses.by_period import by_period
 from mining.analyses.entities.mentions import OTHER
-from mining.analyses.tagging.ranking import Ranking, first_of_each, keyed
-from mining.analyses.totals import in_billionths, mean_of_billionths, sum_by
+from mining.analyses.ledgers import extend_ledger
+from mining.analyses.periods import Timeline
+from mining.analyses.tagging.ranking import Ranking, keyed
+from mining.analyses.top import first_of_each
+from mining.analyses.totals import SCORES, sum_by, to_fixed_point, with_means
 from mining.engine.corpus import Corpus
 from mining.engine.exchange import KeyRange
 from mining.engine.partition import Partition
@@ -18,7 +20,6 @@ from mining.engine.workspace import Workspace
 from mining.store.ledger import Parts
 
 _NAME = ("entity", "kind")
-_SCORES = ("vader_compound", "polarity")
 _DAYS = "entity-days"
 _FOLLOWED = 50  # of each kind, over time
 _PAIRED = 20  # of a document's names, its most mentioned; pairs would grow with the square of a long one
@@ -41,23 +42,16 @@ def send_counts(partition: Partition, mentions: pa.Table) -> None:
         clustered = totals.append_column("cluster", partition.column("cluster").take(positions))
         BY_CLUSTER.send(partition, clustered.filter(pc.greater_equal(clustered["cluster"], 0)))
     totals = totals.append_column("documents", pa.repeat(1, len(totals)))
-    for score in _SCORES if "sentiment" in analyses else ():
-        totals = totals.append_column(score, pa.array(in_billionths(np.asarray(partition.column(score))[positions])))
+    for score in SCORES if "sentiment" in analyses else ():
+        totals = totals.append_column(score, pa.array(to_fixed_point(np.asarray(partition.column(score))[positions])))
     NAMES.send(partition, totals)
 
 
 def finish_counts(corpus: Corpus, days: pa.Table) -> Tables:
     """`days` has the corpus's `rows` on each `date`."""
     totals = NAMES.leaders(corpus)
-    names = totals.select([*_NAME, "count", "documents"])
-    for score in _SCORES:
-        is_scored = score in totals.column_names
-        means = (
-            mean_of_billionths(totals[score], totals["documents"]) if is_scored else pa.nulls(len(totals), "float64")
-        )
-        names = names.append_column(score, means)
     tables = {
-        "entities": names.sort_by([("count", "descending")]),
+        "entities": with_means(totals, "documents").sort_by([("count", "descending")]),
         "entity_trends": _trends(corpus, first_of_each(totals, "kind", _FOLLOWED).select(_NAME), days),
         "entity_pairs": PAIRS.leaders(corpus),
     }
@@ -92,11 +86,10 @@ def _store_days(keys: KeyRange, workspace: Workspace) -> Parts:
 
 def _trends(corpus: Corpus, followed: pa.Table, days: pa.Table) -> pa.Table:
     ledger, followed = f"ledgers/{_DAYS}", keyed(followed, _NAME)
-    written = corpus.map_ranges(_store_days, label="count entities by day")
-    corpus.ledgers[ledger] = corpus.ledger(ledger).parts | {path: n for parts in written for path, n in parts.items()}
+    extend_ledger(corpus, ledger, corpus.map_ranges(_store_days, label="count entities by day"))
 
     schema = pa.schema({"key": pa.uint64(), "date": pa.date32(), "rows": pa.int64(), "distinct": pa.int64()})
     daily = pa.concat_tables([schema.empty_table(), *corpus.ledger(ledger).lookup(np.asarray(followed["key"]))])
     names = followed.take(pc.index_in(daily["key"], followed["key"]))
     daily = pa.table({name: names[name] for name in _NAME} | {name: daily[name] for name in schema.names[1:]})
-    return by_period(daily, _NAME, days, corpus.workspace.settings)
+    return Timeline.of(days, corpus.workspace.settings).gather(daily, _NAME)

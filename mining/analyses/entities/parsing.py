@@ -12,10 +12,11 @@ from mining.analyses.entities.mentions import find_mentions
 from mining.analyses.entities.spans import in_original
 from mining.analyses.tagging.casing import restore_case
 from mining.analyses.tagging.model import borrowed, load
-from mining.analyses.tagging.tagger import PASSAGE_WORDS, joined, tag
+from mining.analyses.tagging.tagger import PASSAGE_WORDS, tag
 from mining.errors import InputError
 from mining.settings import Settings
 from mining.text.cleaning import clean
+from mining.text.sentences import joined
 from mining.text.tokens import Tokens
 
 # An SVG file must state its size, which for flowing text can only be estimated. These are pixels.

@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mining.analyses.base import Analysis, Tables
+from mining.analyses.ledgers import extend_ledger
 from mining.analyses.near_duplicates.fingerprints import fingerprint
 from mining.analyses.near_duplicates.matching import assign_groups
 from mining.analyses.near_duplicates.names import load_dictionary
@@ -44,7 +45,7 @@ class NearDuplicates(Analysis):
         corpus.map(_send_fingerprints, starts, label="fingerprint")
         at_least = history.rows // _STORED_ROWS_A_RANGE + 1
         settled = corpus.map_ranges(_settle, history, starts, label="match copies", at_least=at_least)
-        corpus.ledgers[_LEDGER] = history.parts | {path: rows for added, _ in settled for path, rows in added.items()}
+        extend_ledger(corpus, _LEDGER, (added for added, _ in settled))
         corpus.workspace.scratch.put(f"{_TOPIC}-leaders", pa.concat_tables(leaders for _, leaders in settled))
         self._ranges = len(settled)
 

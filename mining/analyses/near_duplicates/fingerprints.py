@@ -5,10 +5,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from mining.analyses.near_duplicates.names import find_names, is_among
+from mining.analyses.near_duplicates.names import find_names
 from mining.analyses.near_duplicates.outlets import without_outlet
 from mining.text.compiled import compiled
 from mining.text.hashing import Hashes, chain, hash_64
+from mining.text.strings import is_among
 from mining.text.tokens import Tokens
 from mining.text.words import without_furniture
 
@@ -27,7 +28,7 @@ def fingerprint(cleaned: pa.StringArray) -> dict[str, pa.Array]:
     codes = (shortness << np.uint64(60) | hashes >> np.uint64(5) << np.uint64(1))[words.ids] | find_names(words)
 
     keys = hash_64(cleaned)  # a text with no words is a copy only of itself
-    openings = words.where(~is_among(lowered, pa.array(_ARTICLES))[words.ids])
+    openings = words.where(~is_among(lowered, _ARTICLES)[words.ids])
     keys[openings.lengths > 0] = hashes[openings.ids[openings.offsets[:-1][openings.lengths > 0]]]
     codes, offsets, wordings = _as_sets(codes, words.offsets, keys)
     return {"key": pa.array(keys), "wording": pa.array(wordings), "words": pa.ListArray.from_arrays(offsets, codes)}

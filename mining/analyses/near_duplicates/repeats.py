@@ -7,6 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from mining.analyses.top import highest
+
 STORIES_LISTED = 1_000
 _TEXTS_SHOWN = 4
 
@@ -16,7 +18,7 @@ _MOST_COPIES_FIRST = [("copies", "descending"), ("near_duplicate_group", "ascend
 def most_repeated(entries: pa.Table) -> pa.Table:
     """From every entry of some groups, in order of position. `shown` has the positions of a group's first texts."""
     groups, copies = np.unique(np.asarray(entries["group"]), return_counts=True)
-    leaders = np.argsort(-copies, kind="stable")[: min(STORIES_LISTED, np.count_nonzero(copies > 1))]
+    leaders = highest(copies, min(STORIES_LISTED, int(np.count_nonzero(copies > 1))))
     texts = (
         entries.select(["group", "text_key", "position", "date"])
         .filter(pc.is_in(entries["group"], pa.array(groups[leaders])))

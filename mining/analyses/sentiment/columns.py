@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from mining.text.strings import as_mask
 from mining.text.tokens import Tokens
 
 Scores = dict[str, NDArray[np.float64]]
@@ -46,8 +47,4 @@ def respell(tokens: Tokens, entries: NDArray[np.intp], spellings: pa.StringArray
 
 
 def beyond_ascii(strings: pa.StringArray) -> NDArray[np.intp]:
-    return np.flatnonzero(~np.array(pc.string_is_ascii(strings)))
-
-
-def holds(strings: pa.StringArray, part: str) -> NDArray[np.bool_]:
-    return np.array(pc.match_substring(strings, part))
+    return np.flatnonzero(~as_mask(pc.string_is_ascii(strings)))

@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 from textblob._text import EMOTICONS, EOS, PUNCTUATION
 from textblob.en import sentiment as library
 
-from mining.analyses.sentiment.columns import Scores, holds, look_up, rescore, respell
+from mining.analyses.sentiment.columns import Scores, look_up, rescore, respell
 from mining.text.compiled import compiled
+from mining.text.strings import holds, matches
 from mining.text.tokens import Tokens
 
 # What a word does: a modifier or negation reaches across short words, and no further than a long one.
@@ -73,7 +74,7 @@ def pattern_scores(texts: pa.StringArray, tokens: Tokens) -> Scores:
     rescore(scores, modified, pc.binary_join(gists.cast(pa.list_(pa.string())), " "), _score_gist)
 
     is_exclaimed = (tokens.sum_by_document(holds(tokens.vocabulary, "!")) > 0) & (rated_words > 0)
-    whole = np.flatnonzero(is_exclaimed | np.array(pc.match_substring_regex(texts, _LEXICON.needs_whole_text)))
+    whole = np.flatnonzero(is_exclaimed | matches(texts, _LEXICON.needs_whole_text))
     rescore(scores, whole, texts.take(whole), library)
     return scores
 

@@ -14,7 +14,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from vaderSentiment import vaderSentiment as library
 
-from mining.analyses.sentiment.columns import Scores, beyond_ascii, holds, look_up, rescore, respell
+from mining.analyses.sentiment.columns import Scores, beyond_ascii, look_up, rescore, respell
+from mining.text.strings import holds
 from mining.text.tokens import Tokens
 
 # The library names these inside its methods, where they cannot be imported.

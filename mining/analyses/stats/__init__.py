@@ -12,11 +12,10 @@ from mining.analyses.base import Analysis, Tables
 from mining.analyses.stats import distributions
 from mining.analyses.stats.extremes import extremes_table, find_extremes, merge_extremes
 from mining.analyses.stats.measures import measure
-from mining.analyses.totals import sum_by
+from mining.analyses.totals import SCORES, sum_by
 from mining.engine.corpus import Corpus
 from mining.engine.partition import Partition
 
-_SENTIMENT_MEASURES = ("vader_compound", "polarity")
 _STOP_WORDS_SHOWN = 100
 
 
@@ -31,7 +30,7 @@ class Stats(Analysis):
         measured = {
             name: np.asarray(partition.column(name).filter(partition.counted).drop_null(), np.float64)
             for name in distributions.CELLS_A_UNIT
-            if with_sentiment or name not in _SENTIMENT_MEASURES
+            if with_sentiment or name not in SCORES
         }
         return {
             "cells": pa.concat_tables(distributions.count_cells(*each) for each in measured.items()),

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from mining.analyses.totals import ratio
+from mining.analyses.totals import mean_of_fixed_point, to_fixed_point
 
 CELLS_A_UNIT = {
     "characters": 1,
@@ -23,7 +23,7 @@ CELLS_A_UNIT = {
 
 _MOST_BINS = 50
 _OUTLIER_SHARE = 0.001  # at either end
-_MILLION = 10**6  # sums are kept as whole millionths, which add up exactly in any order
+_ONE = 10**6  # in fixed point; a finer one would overflow on the characters of a large corpus
 _CELLS = pa.schema({"measure": pa.string(), "cell": pa.int64(), "count": pa.int64()})
 _HISTOGRAMS = pa.schema({"measure": pa.string(), "low": pa.float64(), "high": pa.float64(), "count": pa.int64()})
 
@@ -36,7 +36,7 @@ def count_cells(measure: str, values: NDArray[np.float64]) -> pa.Table:
 
 
 def summarise(measure: str, values: NDArray[np.float64]) -> pa.Table:
-    extent, total = pc.min_max(values), np.rint(values * _MILLION).astype(np.int64).sum()
+    extent, total = pc.min_max(values), to_fixed_point(values, _ONE).sum()
     columns = {"measure": measure, "count": len(values), "sum": total, "min": extent["min"], "max": extent["max"]}
     return pa.table({name: pa.repeat(value, 1) for name, value in columns.items()})
 
@@ -48,7 +48,7 @@ def merge_summaries(summaries: Iterable[pa.Table]) -> pa.Table:
 
 
 def stats_table(summaries: pa.Table) -> pa.Table:
-    table = summaries.append_column("mean", pc.divide(ratio(summaries["sum"], summaries["count"]), _MILLION))
+    table = summaries.append_column("mean", mean_of_fixed_point(summaries["sum"], summaries["count"], _ONE))
     order = pc.sort_indices(pc.index_in(table["measure"], pa.array(CELLS_A_UNIT)))
     return table.select(["measure", "count", "mean", "min", "max"]).take(order)
 

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mining.analyses.top import contenders, first_of_each, places_in_group
 from mining.engine.partition import Partition
 
 _PLACES = 20
@@ -24,9 +25,7 @@ def find_extremes(partition: Partition, with_sentiment: bool) -> pa.Table:
     found = []
     for kind, (column, direction, is_eligible) in kinds.items():
         values, rows = np.asarray(partition.column(column)), np.flatnonzero(is_eligible & is_first)
-        extremity = direction * values[rows]
-        if len(rows) > _PLACES:
-            rows = rows[extremity >= np.partition(extremity, -_PLACES)[-_PLACES]]
+        rows = rows[contenders(direction * values[rows], _PLACES)]
         columns = {
             "kind": pa.repeat(kind, len(rows)),
             "extremity": direction * values[rows],
@@ -41,13 +40,9 @@ def find_extremes(partition: Partition, with_sentiment: bool) -> pa.Table:
 
 def merge_extremes(found: Iterable[pa.Table]) -> pa.Table:
     ranked = pa.concat_tables(found).sort_by([("kind", "ascending"), ("extremity", "descending"), ("key", "ascending")])
-    return ranked.filter(_ranks(ranked).to_numpy() <= _PLACES)
+    return first_of_each(ranked, "kind", _PLACES)
 
 
 def extremes_table(ranked: pa.Table) -> pa.Table:
-    return ranked.append_column("rank", _ranks(ranked)).select(["kind", "rank", "value", "date", "text"])
-
-
-def _ranks(ranked: pa.Table) -> pa.Int32Array:
-    kinds = np.asarray(ranked["kind"])
-    return pa.array(np.arange(len(kinds)) - kinds.searchsorted(kinds) + 1, pa.int32())
+    ranks = pa.array(places_in_group(np.asarray(ranked["kind"])) + 1, pa.int32())
+    return ranked.append_column("rank", ranks).select(["kind", "rank", "value", "date", "text"])

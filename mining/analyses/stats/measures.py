@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from mining.analyses.stats.syllables import count_syllables
 from mining.text.sentences import ends_sentence
+from mining.text.strings import matches
 from mining.text.tokens import Tokens
 from mining.text.words import Words
 
@@ -15,7 +16,7 @@ from mining.text.words import Words
 def measure(texts: pa.StringArray, tokens: Tokens, words: Words) -> dict[str, pa.Array]:
     """`tokens` are `texts` split at white space. Unlike `words`, they keep "a", "I" and wire furniture."""
     vocabulary = tokens.vocabulary
-    is_word = np.array(pc.match_substring_regex(vocabulary, r"[\pL\pN]"))
+    is_word = matches(vocabulary, r"[\pL\pN]")
     letters = pc.utf8_length(pc.ascii_trim(vocabulary, string.punctuation)).to_numpy()
     length = tokens.sum_by_document(is_word)
     is_wordless, divisor = length == 0, np.maximum(length, 1)

@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from mining.text.cleaning import bytes_and_offsets
+from mining.text.strings import matches
 
 _END = "(?:[^a-z]|$)"
 _CONSONANT = "[b-df-hj-np-tv-xz]"
@@ -38,5 +39,5 @@ def count_syllables(tokens: pa.StringArray) -> NDArray[np.int64]:
     follows_vowel = np.concatenate([[False], is_vowel])
     follows_vowel[offsets] = False
     runs = np.diff(np.searchsorted(np.flatnonzero(is_vowel & ~follows_vowel[:-1]), offsets))
-    silent, split = (np.array(pc.match_substring_regex(lower, rule)) for rule in (_SILENT_VOWEL, _SPLIT_VOWELS))
+    silent, split = matches(lower, _SILENT_VOWEL), matches(lower, _SPLIT_VOWELS)
     return np.asarray(np.maximum(runs - silent + split, 1))

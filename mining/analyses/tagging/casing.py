@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from mining.analyses.tagging.lexicon import WIRE_LABELS, is_known, natural_form, phrases
+from mining.text.companies import SURE_FORMS
 from mining.text.sentences import ends_sentence
 from mining.text.stopwords import ENGLISH
+from mining.text.strings import Mask, is_among, matches
 from mining.text.tokens import Tokens
 
 _OPENS_NAMES = "north south east west mount port lake cape"
@@ -22,7 +23,7 @@ _CLOSES_NAMES = """
     networks oil partners petroleum pharma power resources sciences securities solar steel systems technologies telecom
     trust university
 """
-_ENDS_COMPANY = r"(?i)^(?:inc|corp|ltd|plc|corporation|holdings|airlines|airways|pharma)\b"
+_ENDS_COMPANY = rf"(?i)^(?:{SURE_FORMS}|holdings|airlines|airways|pharma)\b"
 _END_OF_LABEL = rf"(?i)^(?:\d|{WIRE_LABELS})-\pL"  # a digit numbers a version: "UPDATE 2-Shares fall"
 _PART = re.compile(
     r"""(?P<ending>(?<=\w')(?i:s|t|d|m|ll|re|ve)\b | (?<=\d)[^\W\d_]+)
@@ -32,24 +33,22 @@ _PART = re.compile(
     re.VERBOSE,
 )
 
-Mask = NDArray[np.bool_]
-
 
 def has_natural_case(texts: Tokens) -> Mask:
     """Whether each text has both a capital and a lower-case word that Title Case would not leave so."""
-    is_plain = _matches(texts, r"^\p{Ll}{3,}\pP*$") & ~_is_among(texts, ENGLISH)
-    return (texts.sum_by_document(is_plain) > 0) & (texts.sum_by_document(_matches(texts, r"\p{Lu}")) > 0)
+    is_plain = matches(texts.vocabulary, r"^\p{Ll}{3,}\pP*$") & ~is_among(texts.vocabulary, ENGLISH)
+    return (texts.sum_by_document(is_plain) > 0) & (texts.sum_by_document(matches(texts.vocabulary, r"\p{Lu}")) > 0)
 
 
 def restore_case(texts: Tokens) -> Tokens:
     """Texts that have natural case stay as they are."""
     is_restored = np.repeat(~has_natural_case(texts), texts.lengths)
-    is_shouted = np.repeat(texts.sum_by_document(_matches(texts, r"\p{Ll}")) == 0, texts.lengths)
+    is_shouted = np.repeat(texts.sum_by_document(matches(texts.vocabulary, r"\p{Ll}")) == 0, texts.lengths)
     texts = _respell(texts, is_shouted, str.lower)
     texts = _respell(texts, is_restored, lambda word: _PART.sub(_restore_part, word))
 
     places = np.arange(len(texts.ids)) - texts.offsets[texts.documents]
-    ends_label = is_restored & (places <= 1) & _matches(texts, _END_OF_LABEL)[texts.ids]
+    ends_label = is_restored & (places <= 1) & matches(texts.vocabulary, _END_OF_LABEL)[texts.ids]
     texts = _respell(texts, np.roll(ends_label & (places == 1), -1), str.upper)
     texts = _respell(texts, ends_label, _restore_label)
 
@@ -62,19 +61,19 @@ def _extends_name(texts: Tokens, opens_sentence: Mask) -> Mask:
     """The ordinary words of "south Korea", "Danske bank" and "target Corp"."""
 
     def precedes(pattern: str) -> Mask:
-        return np.roll(_matches(texts, pattern)[texts.ids] & ~opens_sentence, -1)
+        return np.roll(matches(texts.vocabulary, pattern)[texts.ids] & ~opens_sentence, -1)
 
-    def is_among(words: Iterable[str]) -> Mask:
-        return _is_among(texts, words)[texts.ids]
+    def is_one_of(words: Collection[str]) -> Mask:
+        return is_among(texts.vocabulary, words)[texts.ids]
 
-    is_unlisted_name = _matches(texts, r"\p{Lu}\pL*$").copy()
+    is_unlisted_name = matches(texts.vocabulary, r"\p{Lu}\pL*$")
     is_unlisted_name[is_unlisted_name] = [
         not is_known(name) for name in texts.vocabulary.filter(is_unlisted_name).to_pylist()
     ]
     return (
-        (is_among(_OPENS_NAMES.split()) & precedes(r"^\p{Lu}\p{Ll}"))
-        | (is_among(_CLOSES_NAMES.split()) & np.roll(is_unlisted_name[texts.ids], 1))
-        | (~is_among(ENGLISH) & precedes(_ENDS_COMPANY))
+        (is_one_of(_OPENS_NAMES.split()) & precedes(r"^\p{Lu}\p{Ll}"))
+        | (is_one_of(_CLOSES_NAMES.split()) & np.roll(is_unlisted_name[texts.ids], 1))
+        | (~is_one_of(ENGLISH) & precedes(_ENDS_COMPANY))
     )
 
 
@@ -124,11 +123,3 @@ def _respell(texts: Tokens, is_changed: Mask, change: Callable[[str], str]) -> T
     successors = np.zeros(len(texts.vocabulary), np.int32)
     successors[used] = new_ids[len(texts.vocabulary) :]
     return Tokens(merged.dictionary, np.where(is_changed, successors[texts.ids], new_ids[texts.ids]), texts.offsets)
-
-
-def _matches(texts: Tokens, pattern: str) -> Mask:
-    return np.asarray(pc.match_substring_regex(texts.vocabulary, pattern))
-
-
-def _is_among(texts: Tokens, words: Iterable[str]) -> Mask:
-    return np.asarray(pc.is_in(texts.vocabulary, pa.array(list(words))))

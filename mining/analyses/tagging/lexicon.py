@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
+
+from mining.text.textblob_lists import read_list
 
 _IN_THE_NEWS = """
     China Turkey Japan Brazil Jersey Guinea Wales Gulf French Dutch Czech US UN EU GM PM TV Fed Senate Congress
@@ -67,7 +67,7 @@ def _guess(word: str) -> str:
 @cache
 def phrases() -> list[str]:
     """Names of several words."""
-    listed = [re.sub(r" (?:PERS|LOC|ORG)$", "", line) for line in _lines("en-entities.txt")]
+    listed = [re.sub(r" (?:PERS|LOC|ORG)$", "", " ".join(entry)) for entry in read_list("entities")]
     return [name for name in listed if " " in name] + [name.strip() for name in _PHRASES.split(",")]
 
 
@@ -75,7 +75,7 @@ def phrases() -> list[str]:
 def _listed_forms() -> dict[str, list[str]]:
     """Each word's forms in Brill's lexicon, the likeliest first. A capital counts only on a name or an adjective."""
     forms: dict[str, list[str]] = {}
-    for form, tag, *_ in (line.split() for line in _lines("en-lexicon.txt") if " " in line):
+    for form, tag, *_ in (entry for entry in read_list("lexicon") if entry[1:]):
         is_name, has_capital = tag.startswith("NNP"), not form.islower()
         if is_name == has_capital or (tag == "JJ" and form.istitle()):
             forms.setdefault(form.lower(), []).append(form)
@@ -93,10 +93,3 @@ def _dictionary() -> Mapping[str, str]:
     from simplemma.strategies import DefaultDictionaryFactory
 
     return DefaultDictionaryFactory().get_dictionary("en")
-
-
-def _lines(name: str) -> Iterator[str]:
-    package = find_spec("textblob")  # importing it would import NLTK, which is slow
-    assert package and package.origin
-    lines = (Path(package.origin).parent / "en" / name).read_text("utf-8").splitlines()
-    return (line.strip() for line in lines if not line.startswith(";;;"))

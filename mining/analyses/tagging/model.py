@@ -49,7 +49,7 @@ def _load(name: str) -> Any:
     except ImportError as error:
         raise InputError(
             "Entities and parts of speech need spaCy. On every machine of the job, run "
-            "`pip install 'headline-mining[entities]'` and `python -m spacy download en_core_web_sm`."
+            "`pip install spacy` and `python -m spacy download en_core_web_sm`."
         ) from error
     try:
         return spacy.load(name)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mining.analyses.vectorised import vectorised
+from mining.text.compiled import vectorised
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]

@@ -13,6 +13,7 @@ import scipy.linalg  # noqa: F401  compiled loops use SciPy's BLAS, which must b
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from mining.analyses.ledgers import all_parts
 from mining.analyses.tagging.casing import restore_case
 from mining.analyses.tagging.tagger import FOUND, tag
 from mining.engine.corpus import Corpus, tickets_of
@@ -36,7 +37,7 @@ def tag_corpus(corpus: Corpus, ledger: str) -> int:
     with threadpool_limits(1):  # each task has a core already
         tagged = corpus.map(_tag_partition, bool(stored.parts), label="tag")
     written = corpus.map_ranges(_answer, ledger, stored, label="share tags")
-    corpus.ledgers[ledger] = stored.parts | {path: rows for parts in written for path, rows in parts.items()}
+    corpus.ledgers[ledger] = stored.parts | all_parts(written)
     return sum(tagged)
 
 

@@ -13,6 +13,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mining.analyses.ledgers import extend_ledger
+from mining.analyses.top import first_of_each
 from mining.analyses.totals import sum_by
 from mining.engine.corpus import Corpus
 from mining.engine.exchange import KeyRange
@@ -43,8 +45,7 @@ class Ranking:
         """Over every row that OUT will hold, list by list, the commonest first."""
         totals, board = f"ledgers/{self.name}", f"ledgers/{self.name}-leaders"
         results = corpus.map_ranges(self._add, corpus.ledger(totals), label=f"count {self.name}")
-        written = {path: rows for _, parts in results for path, rows in parts.items()}
-        corpus.ledgers[totals] = corpus.ledger(totals).parts | written
+        extend_ledger(corpus, totals, (written for _, written in results))
 
         risen = pa.concat_tables(best for best, _ in results)
         earlier = pa.concat_tables([risen.slice(0, 0), *corpus.ledger(board).between(0, 2**64 - 1)])
@@ -66,15 +67,3 @@ class Ranking:
         if not self.within:
             return ranked.slice(0, self.places)
         return first_of_each(ranked, self.within, self.places)
-
-
-def first_of_each(table: pa.Table, column: str, count: int) -> pa.Table:
-    """Of a table whose rows are grouped by the column, each group's first rows."""
-    groups = np.asarray(table[column].combine_chunks().dictionary_encode().indices)
-    return table.filter(np.arange(len(groups)) - groups.searchsorted(groups) < count)
-
-
-def with_shares(totals: pa.Table) -> pa.Table:
-    """The commonest first, each with its share of the `count`."""
-    counts = np.asarray(totals["count"])
-    return totals.append_column("share", pa.array(counts / max(counts.sum(), 1))).sort_by([("count", "descending")])

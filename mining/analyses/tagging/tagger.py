@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from mining.analyses.tagging import direct
 from mining.analyses.tagging.model import borrowed, components, load
-from mining.text.sentences import ends_sentence
+from mining.text.sentences import ends_sentence, joined
 from mining.text.tokens import Tokens
 
 FOUND = {
@@ -41,10 +41,6 @@ def tag(model: str, texts: Tokens, wanted: Collection[str], *, plainly: bool = F
     if "entities" in wanted:
         found["entities"] = _place(found["entities"], strings, firsts)
     return {name: _as_lists(found[name], FOUND[name], firsts) for name in wanted}
-
-
-def joined(texts: Tokens) -> pa.StringArray:
-    return pc.binary_join(pa.ListArray.from_arrays(texts.offsets, texts.vocabulary.take(texts.ids)), " ")
 
 
 @cache

@@ -12,10 +12,11 @@ from scipy.sparse import csr_array
 
 from mining.analyses.base import Analysis, Tables
 from mining.analyses.clusters.centres import UNASSIGNED
-from mining.analyses.clusters.excerpts import choose_excerpts, merge_excerpts
+from mining.analyses.coherence import count_together
+from mining.analyses.excerpts import choose_excerpts, merge_excerpts
 from mining.analyses.topics.fitting import fit_topics
 from mining.analyses.topics.lda import UNIT, Floats, Lda
-from mining.analyses.topics.measures import count_together, likeliest
+from mining.analyses.topics.measures import likeliest
 from mining.analyses.topics.tables import as_lists, describe
 from mining.analyses.totals import sum_by
 from mining.engine.corpus import Corpus, tickets_of

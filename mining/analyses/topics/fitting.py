@@ -5,15 +5,15 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist
 
-from mining.analyses.clusters.choosing import candidate_ks
-from mining.analyses.clusters.sample import SampleFitter
+from mining.analyses.clusters.choosing import check_k, default_k
+from mining.analyses.clusters.sample import SampleFitter, draw_sample
+from mining.analyses.coherence import count_together, npmi
 from mining.analyses.topics.lda import Lda
-from mining.analyses.topics.measures import count_together, likeliest, npmi
+from mining.analyses.topics.measures import likeliest
+from mining.analyses.totals import add_arrays
 from mining.engine.corpus import Corpus
 from mining.engine.partition import Partition
-from mining.errors import InputError
 
-_SAMPLE_ROWS = 40_000
 _SAMPLE_PASSES = 4
 _SPARE_TOPICS = 10
 _TERMS_COMPARED = 10_000
@@ -30,7 +30,7 @@ def fit_topics(corpus: Corpus) -> Lda:
     """Topics in order of size."""
     lda = _start(corpus)
     for passes in range(1, _MOST_PASSES + 1 if lda.k else 0):
-        before, lda = lda, Lda.of_units(corpus.fold(_expect, _add_up, lda, label="fit topics"))
+        before, lda = lda, Lda.of_units(corpus.fold(_expect, add_arrays, lda, label="fit topics"))
         moved = np.abs(lda.counts - before.counts).sum() / (2 * lda.counts.sum())
         if moved < (_FINELY_SETTLED if passes * corpus.census.words < _CHEAP_WORDS else _SETTLED):
             break
@@ -40,12 +40,12 @@ def fit_topics(corpus: Corpus) -> Lda:
 def _start(corpus: Corpus) -> Lda:
     """Passes never part two themes that start in one topic, so start with too many and thin them out."""
     settings, vocabulary = corpus.workspace.settings, corpus.workspace.vocabulary
-    counts = corpus.sample(_SAMPLE_ROWS).counts
-    counts = counts[np.flatnonzero(np.diff(counts.indptr))]
+    counts = draw_sample(corpus)
     if not counts.nnz:
         corpus.notices.append("No text has a usable term, so there are no topics.")
         return Lda(np.zeros((len(vocabulary), 0), np.float32))
-    k = _number_of_topics(settings.topics, counts)
+    k = settings.topics or default_k(counts.shape[0])
+    check_k("topics", k, k, counts.shape[0])
     weights, plenty = vocabulary.weigh(counts), min(k + _SPARE_TOPICS, 2 * k, counts.shape[0])
     labels, _ = SampleFitter(weights, plenty, settings.seed).fit(plenty, restarts=1).assign(weights)
     lda = Lda(counts.T @ (labels[:, None] == np.unique(labels)).astype(np.float32))
@@ -72,20 +72,6 @@ def _with_one_fewer(lda: Lda, sample: csr_array) -> Lda:
     return Lda(np.delete(counts, lost, axis=1))
 
 
-def _number_of_topics(asked: int | None, sample: csr_array) -> int:
-    texts = sample.shape[0]
-    if asked and asked > texts:
-        raise InputError(
-            f"topics = {asked}: that is more topics than documents, of which {texts:,} are distinct and have a usable "
-            "term. Ask for fewer with --topics, or leave it out."
-        )
-    return asked or candidate_ks(None, texts)[0]
-
-
 def _expect(partition: Partition, lda: Lda) -> NDArray[np.int64]:
     counts = partition.counts
     return lda.expected_units(counts if partition.counted.all() else counts[np.flatnonzero(partition.counted)])
-
-
-def _add_up(units: list[NDArray[np.int64]]) -> NDArray[np.int64]:
-    return sum(units[1:], units[0])

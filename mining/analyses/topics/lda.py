@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from mining.analyses.vectorised import vectorised
+from mining.text.compiled import vectorised
 
 ALPHA = 0.1  # the prior weight of a topic in a document
 ETA = 0.01  # and of a term in a topic

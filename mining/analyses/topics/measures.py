@@ -2,10 +2,10 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 from scipy.special import entr
 
 from mining.analyses.clusters.labels import LISTED_TERMS
+from mining.analyses.top import highest
 from mining.analyses.topics.lda import Floats, Lda
 
 
@@ -13,30 +13,6 @@ def likeliest(lda: Lda) -> NDArray[np.intp]:
     """A row of terms for each topic, best first."""
     tops = [highest(counts, LISTED_TERMS) for counts in lda.counts.T]
     return np.array(tops, np.intp).reshape(lda.k, min(LISTED_TERMS, len(lda.counts)))
-
-
-def highest(scores: Floats, count: int) -> NDArray[np.intp]:
-    """Best first; of equals, the commoner term."""
-    contenders = np.flatnonzero(scores >= np.partition(scores, -min(count, len(scores)))[-min(count, len(scores))])
-    return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]
-
-
-def count_together(documents: csr_array, tops: NDArray[np.intp]) -> NDArray[np.int64]:
-    """For each topic's row of terms, how many documents hold each pair. The diagonal counts single terms."""
-    terms, places = np.unique(tops, return_inverse=True)
-    holds = (documents[:, terms] > 0).astype(np.int64)
-    together, places = (holds.T @ holds).toarray(), places.reshape(tops.shape)
-    return np.asarray(together[places[:, :, None], places[:, None, :]])
-
-
-def npmi(together: NDArray[np.int64], documents: int) -> NDArray[np.float64]:
-    """Each topic's mean over its pairs of terms: -1 for a pair that never meets, and 1 for one that never parts."""
-    first, second = np.triu_indices(together.shape[1], 1)
-    shares = together / max(documents, 1)
-    joint, apart = shares[:, first, second], shares[:, first, first] * shares[:, second, second]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        scores = np.select([joint == 0, joint == 1], [-1.0, 1.0], np.log(joint / apart) / -np.log(joint))
-    return np.asarray(scores.sum(axis=1) / max(len(first), 1))
 
 
 def relevance(probabilities: Floats, overall: Floats, weight: float) -> Floats:

@@ -5,12 +5,14 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from mining.analyses.base import Tables
-from mining.analyses.by_period import by_period
-from mining.analyses.clusters.excerpts import examples_by_cluster
 from mining.analyses.clusters.labels import name_clusters
+from mining.analyses.coherence import npmi
+from mining.analyses.excerpts import examples_by_cluster
+from mining.analyses.periods import Timeline
+from mining.analyses.top import highest
 from mining.analyses.topics import measures
 from mining.analyses.topics.lda import Lda
-from mining.analyses.totals import ratio, sum_by
+from mining.analyses.totals import counted_column, ratio, sum_by
 from mining.settings import Settings
 
 _RANKED_TERMS = 30
@@ -31,14 +33,14 @@ def describe(lda: Lda, terms: pa.ChunkedArray, tally: Tables, settings: Settings
     topic, label = np.arange(lda.k, dtype=np.int32), pa.array(name_clusters(top_terms), pa.string())
     share = weights / max(weights.sum(), 1)
     together = np.asarray(tally["together"]["documents"]).reshape(*tops.shape, tops.shape[1])
-    documents = np.asarray(totals["rows" if settings.duplicates == "count" else "distinct"]).sum()
+    documents = np.asarray(totals[counted_column(settings)]).sum()
     x, y = measures.lay_out(measures.jensen_shannon_distances(lda.probabilities)).T
     topics = {
         "topic": topic,
         "label": label,
         "size": totals["rows"],
         "share": share,
-        "coherence": measures.npmi(together, documents),
+        "coherence": npmi(together, documents),
         "terms": pa.array(top_terms, _STRINGS),
         "examples": pa.array(examples_by_cluster(tally["excerpts"], lda.k), _STRINGS),
     }
@@ -58,7 +60,7 @@ def _ranked_terms(lda: Lda, terms: pa.ChunkedArray) -> pa.Table:
     is_ranked = np.zeros(lda.counts.shape, np.bool_)
     for topic, probabilities in enumerate(lda.probabilities.T):
         for weight in np.linspace(0, 1, 11).tolist():
-            is_ranked[measures.highest(measures.relevance(probabilities, overall, weight), _RANKED_TERMS), topic] = True
+            is_ranked[highest(measures.relevance(probabilities, overall, weight), _RANKED_TERMS), topic] = True
     columns, topics = np.nonzero(is_ranked)
     probabilities = lda.probabilities[columns, topics]
     ranked = {
@@ -72,7 +74,7 @@ def _ranked_terms(lda: Lda, terms: pa.ChunkedArray) -> pa.Table:
 
 
 def _trends(daily: pa.Table, settings: Settings) -> pa.Table:
-    totals = by_period(daily, ["topic"], daily, settings)
+    totals = Timeline.of(daily, settings).gather(daily, ["topic"])
     _, periods = np.unique(np.asarray(totals["period"]), return_inverse=True)
     share = ratio(totals["weight"], np.bincount(periods, totals["weight"])[periods])
     return totals.drop_columns("weight").append_column("share", share)

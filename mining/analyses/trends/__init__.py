@@ -7,12 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mining.analyses.base import Analysis, Tables
-from mining.analyses.totals import in_billionths, sum_by
+from mining.analyses.periods import Days, Timeline, period_of
+from mining.analyses.totals import SCORES, counted_column, sum_by, to_fixed_point, with_means
 from mining.analyses.trends.bursts import find_bursts, update_bursts
 from mining.analyses.trends.history import stored_rows
 from mining.analyses.trends.kept import MOST_VALUES, merge_kept, tally_kept
-from mining.analyses.trends.periods import Days, period_of, suitable_unit
-from mining.analyses.trends.series import SCORES, Series, with_means
+from mining.analyses.trends.series import Series
 from mining.analyses.trends.tracking import track, words_of
 from mining.engine.corpus import Corpus
 from mining.engine.partition import Partition
@@ -35,7 +35,7 @@ class Trends(Analysis):
             {
                 "rows": np.ones(len(partition), np.bool_),
                 "distinct": pc.invert(partition.column("is_duplicate")),
-                **{name: in_billionths(np.asarray(partition.column(name))) * partition.counted for name in scores},
+                **{name: to_fixed_point(np.asarray(partition.column(name))) * partition.counted for name in scores},
             }
         )
         clusters = partition.column("cluster") if "clusters" in analyses else pa.nulls(len(partition), pa.int32())
@@ -47,12 +47,10 @@ class Trends(Analysis):
         return {"daily": sum_by((tally["daily"] for tally in tallies), ["date", "cluster"]), **merge_kept(tallies)}
 
     def finish(self, tally: Tables, corpus: Corpus) -> Tables:
-        daily, counted = tally["daily"], "rows" if self.settings.duplicates == "count" else "distinct"
-        days, unit = np.asarray(daily["date"]), self.settings.period
-        if unit == "auto":
-            unit = suitable_unit(days, np.asarray(daily["rows"]))
-        periods, phrases = np.unique(period_of(days, unit)), sorted(set(self.settings.track))
-        series = Series(daily, unit, counted)
+        daily, counted = tally["daily"], counted_column(self.settings)
+        timeline = Timeline.of(daily, self.settings)
+        series, unit = Series(daily, timeline, counted), timeline.unit
+        periods, phrases = np.unique(period_of(timeline.days, unit)), sorted(set(self.settings.track))
 
         for column in tally["too_varied"]["column"].to_pylist():
             corpus.notices.append(f'kept_sentiment leaves out "{column}", which has over {MOST_VALUES:,} values.')

@@ -4,9 +4,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mining.analyses.ledgers import extend_ledger
+from mining.analyses.periods import Days
 from mining.analyses.trends.counting import LEDGER, affected_periods, find_candidates, record_phrases
 from mining.analyses.trends.history import stored_rows
-from mining.analyses.trends.periods import Days
 from mining.analyses.trends.phrases import first_key, period_of_key
 from mining.analyses.trends.samples import draw_samples
 from mining.analyses.trends.stories import rank_stories
@@ -27,7 +28,7 @@ def find_bursts(corpus: Corpus, unit: Unit, periods: Days) -> pa.Table:
 def update_bursts(corpus: Corpus, unit: Unit, periods: Days, changed: Days, earlier: pa.Table) -> pa.Table:
     """The earlier table, redone where the new rows, which fall in the changed periods, bear on it."""
     new = record_phrases([corpus], unit)
-    corpus.ledgers[LEDGER] = corpus.ledgers.get(LEDGER, {}) | new
+    extend_ledger(corpus, LEDGER, [new])
     affected = affected_periods(first_key(periods), first_key(changed))
     candidates, among_new = find_candidates(corpus, first_key(periods), affected, new)
     _announce(corpus, rank_stories(among_new, draw_samples([corpus], unit, among_new["key"])))

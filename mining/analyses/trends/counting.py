@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from mining.analyses.ledgers import all_parts
 from mining.analyses.trends.phrases import PHRASE_MASK, Mentions
 from mining.analyses.trends.significance import BASELINE_PERIODS, CANDIDATES, PhraseCounts, candidates
 from mining.engine.corpus import Corpus
@@ -49,7 +50,7 @@ def record_phrases(corpora: list[Corpus], unit: Unit) -> Parts:
         size += piece.size
     engine, workspace = corpora[-1].engine, corpora[-1].workspace
     written = engine.map(_write, list(enumerate(files)), workspace, label="store phrases")
-    return {path: rows for parts in written for path, rows in parts.items()}
+    return all_parts(written)
 
 
 def affected_periods(periods: Hashes, changed: Hashes) -> Hashes:

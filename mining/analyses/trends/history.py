@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mining.analyses.trends.periods import Days, period_of
+from mining.analyses.periods import Days, period_of
 from mining.engine.corpus import Corpus
 from mining.engine.partition import Part
 from mining.engine.scratch import Scratch

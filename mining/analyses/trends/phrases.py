@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from mining.analyses.trends.periods import Days, period_of
+from mining.analyses.periods import Days, period_of
 from mining.engine.partition import Partition
 from mining.settings.trends import Unit
+from mining.text.companies import LEGAL_FORMS
 from mining.text.compiled import compiled
 from mining.text.hashing import Hashes, chain
+from mining.text.strings import matches
 from mining.text.words import Words
 
 PHRASE_BITS = np.uint64(42)
@@ -28,7 +29,7 @@ _CALENDAR_WORDS = (
     r"first|second|third|fourth|quarter|qtr|[qh]\d|fy\d*|\d.*"
 )
 # These come and go with a feed of company announcements.
-_COMPANY_MARKS = "inc|corp|corporation|co|plc|ltd|llc|lp|nv|tm|com|www|https?"
+_COMPANY_MARKS = f"{LEGAL_FORMS}|lp|tm|com|www|https?"
 
 
 @dataclass(frozen=True)
@@ -64,9 +65,7 @@ def period_of_key(keys: Hashes) -> Days:
 
 
 def _classify(words: Words) -> dict[str, NDArray[Any]]:
-    is_routine = np.array(
-        pc.match_substring_regex(words.tokens.vocabulary, f"^(?:{_CALENDAR_WORDS}|{_COMPANY_MARKS})$")
-    )
+    is_routine = matches(words.tokens.vocabulary, f"^(?:{_CALENDAR_WORDS}|{_COMPANY_MARKS})$")
     return {"is_telling": ~words.is_stop & ~is_routine, "hashes": words.hashes}
 
 

@@ -8,11 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from mining.analyses.excerpts import LONGEST_EXCERPT
+from mining.analyses.top import places_in_group
 from mining.analyses.trends.phrases import Mentions, words_in
 from mining.engine.corpus import Corpus
 from mining.engine.partition import Partition
 from mining.settings.trends import Unit
 from mining.text.hashing import Hashes
+from mining.text.sentences import joined
 from mining.text.tokens import Tokens
 
 GAP = "_"
@@ -20,7 +23,6 @@ GAP = "_"
 
 _SAMPLE_SIZE = 24
 _CONTEXT_WORDS = 15  # on either side: all of a headline, and about a sentence of an article
-_LONGEST_EXAMPLE = 300
 _SIEVE_SIZE = 1 << 18
 _SAMPLES = pa.schema(
     {"key": pa.uint64(), "ticket": pa.uint64(), "phrase": pa.string(), "context": pa.string(), "text": pa.string()}
@@ -70,20 +72,20 @@ def _lowest_tickets(keys: Hashes, tickets: Hashes) -> NDArray[np.intp]:
     is_new = np.ones(len(order), np.bool_)
     is_new[1:] = (np.diff(keys[order]) != 0) | (np.diff(tickets[order]) != 0)
     order = order[is_new]
-    return order[np.arange(len(order)) - keys[order].searchsorted(keys[order]) < _SAMPLE_SIZE]
+    return order[places_in_group(keys[order]) < _SAMPLE_SIZE]
 
 
 def _join(tokens: Tokens, spellings: pa.StringArray, starts: NDArray[Any], stops: NDArray[Any]) -> pa.StringArray:
     """Each run of `tokens.ids` as a string."""
     offsets = np.concatenate([[0], np.cumsum(stops - starts)])
     places = np.repeat(starts - offsets[:-1], stops - starts) + np.arange(offsets[-1])
-    return pc.binary_join(pa.ListArray.from_arrays(offsets, spellings.take(tokens.ids[places])), " ")
+    return joined(Tokens(spellings, tokens.ids[places], offsets))
 
 
 def _excerpt(text: str, phrase: str) -> str:
-    if len(text) <= _LONGEST_EXAMPLE:
+    if len(text) <= LONGEST_EXCERPT:
         return text
     found = re.search(r"\b" + r"\W+".join(map(re.escape, phrase.split())) + r"\b", text, re.IGNORECASE)
-    start = max(found.start() - _LONGEST_EXAMPLE // 2, 0) if found else 0
-    words = text[start : start + _LONGEST_EXAMPLE].split()
+    start = max(found.start() - LONGEST_EXCERPT // 2, 0) if found else 0
+    words = text[start : start + LONGEST_EXCERPT].split()
     return " ".join(["…", *words[1:-1], "…"])

@@ -11,6 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.special import chdtri, xlogy
 
+from mining.analyses.top import highest
 from mining.analyses.trends.phrases import PHRASE_MASK
 from mining.text.hashing import Hashes
 
@@ -73,7 +74,7 @@ def candidates(period: PhraseCounts, earlier_periods: Iterable[PhraseCounts]) ->
     evidence = evidence_above(np.maximum(usual, recurring), counts)
 
     rising = np.flatnonzero((evidence > threshold) & (counts >= _LEAST_RATIO * usual * total))
-    best = rising[np.argsort(-evidence[rising], kind="stable")[:_MOST_CANDIDATES]]
+    best = rising[highest(evidence[rising], _MOST_CANDIDATES)]
     return pa.table([keys[best], counts[best], usual[best] * total, evidence[best]], schema=CANDIDATES)
 
 

@@ -13,6 +13,7 @@ from scipy.spatial.distance import cdist, jensenshannon, pdist, squareform
 from sklearn.decomposition import LatentDirichletAllocation
 
 import mining
+from mining.analyses.coherence import count_together
 from mining.analyses.topics import measures
 from mining.analyses.topics.lda import UNIT, Lda
 from mining.errors import InputError
@@ -132,7 +133,7 @@ def test_coherence_matches_a_plain_loop(documents):
 
     tops = np.array([[0, 3, 1], [4, 3, 2]])
     expected = [np.mean([npmi(*pair) for pair in combinations(documents.T[top] > 0, 2)]) for top in tops]
-    assert measures.npmi(measures.count_together(csr_array(documents), tops), 7) == pytest.approx(expected)
+    assert npmi(count_together(csr_array(documents), tops), 7) == pytest.approx(expected)
 
 
 def test_the_map_of_three_topics_keeps_their_jensen_shannon_distances():

@@ -1,8 +1,16 @@
 """Calendar periods, each known by its first day."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
+from mining.analyses.totals import sum_by
+from mining.settings import Settings
 from mining.settings.trends import Unit
 
 Days = NDArray[np.datetime64]
@@ -11,6 +19,29 @@ _MOST_DAYS: dict[Unit, int] = {"day": 62, "week": 280, "month": 30 * 366}
 _STRAY_SHARE = 0.01  # of rows at either end, which do not count towards the span
 _LONGEST_FILLED_GAP = 366  # periods; one stray date must not add centuries of empty ones
 _A_MONDAY = np.datetime64("1970-01-05")
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """The days on which a corpus has rows, and the periods that its tables go by."""
+
+    days: Days
+    unit: Unit
+
+    @classmethod
+    def of(cls, volume: pa.Table, settings: Settings) -> Timeline:
+        """`volume` has the corpus's `rows` by `date`."""
+        volume = volume.filter(volume["date"].is_valid())
+        days, unit = np.asarray(volume["date"]), settings.period
+        return cls(days, suitable_unit(days, np.asarray(volume["rows"])) if unit == "auto" else unit)
+
+    def gather(self, daily: pa.Table, keys: Sequence[str]) -> pa.Table:
+        """From totals by `date`: `period`, the keys, `is_complete` and the sums of the rest."""
+        daily = daily.filter(daily["date"].is_valid())
+        periods = pa.array(period_of(np.asarray(daily["date"]), self.unit), pa.date32())
+        totals = sum_by([daily.drop_columns("date").append_column("period", periods)], ["period", *keys])
+        complete = is_complete(np.asarray(totals["period"]), self.days, self.unit)
+        return totals.add_column(len(keys) + 1, "is_complete", pa.array(complete))
 
 
 def suitable_unit(days: Days, rows: NDArray[np.int64]) -> Unit:

@@ -1,4 +1,4 @@
-"""The few texts that stand for a corpus: candidates for each cluster's examples, and the sample on the map.
+"""The few texts that stand for a corpus: candidate examples of each cluster or topic, and the sample on the map.
 
 Both are chosen by rules that give the same rows whether applied to the whole or to merged parts.
 """
