@@ -82,7 +82,7 @@ def make_certificate(folder):
     from mining.engine.backends.keys import make_identity
 
     folder.mkdir(parents=True, exist_ok=True)
-    for name, content in make_identity("slurm").items():
+    for name, content in make_identity().items():
         (folder / name).write_text(content)
     files = {"tls_ca_file": "cert.pem", "tls_cert": "cert.pem", "tls_key": "key.pem"}
     return {key: str(folder / name) for key, name in files.items()}

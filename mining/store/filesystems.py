@@ -62,8 +62,6 @@ def _explain(error: Exception, url: str) -> MiningError | None:
         return InputError(f"{place}: permission denied.")
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return MiningError(f"{place}: the disk is full. Free some space and run the command again.")
-    if type(error).__module__.startswith("aiohttp"):
-        return MiningError(f"{place}: the download failed: {redact(str(error))}. Run the command again.")
     return None
 
 

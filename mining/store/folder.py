@@ -140,7 +140,7 @@ class Folder:
                 if self.is_local:
                     with _drafting(path, os.link, durable=True) as sink:
                         sink.write(data)
-                    _sync_folder(os.path.dirname(path))
+                    _sync(os.path.dirname(path))
                 else:
                     filesystem.pipe_file(path, data, mode="create")
             except OSError:
@@ -218,8 +218,8 @@ def _drafting(path: str, put_in_place: Callable[[Path, str], None], durable: boo
     try:
         with _new_file(draft) as sink:
             yield sink
-            if durable:
-                os.fsync(sink.fileno())
+        if durable:
+            _sync(draft)
         put_in_place(draft, path)
     finally:
         with suppress(OSError):
@@ -236,7 +236,7 @@ def _new_file(path: Path, tries: int = 3) -> pa.NativeFile:
         return _new_file(path, tries - 1)
 
 
-def _sync_folder(path: str) -> None:
+def _sync(path: str | Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

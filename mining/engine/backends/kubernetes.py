@@ -39,7 +39,7 @@ class DaskJob:
         return str(yaml.safe_dump_all(json.loads(json.dumps(resources)), sort_keys=False)).rstrip()
 
     def start(self) -> Submitted:
-        files = {"job.toml": self.job_file} | (make_identity("kubernetes") if self.cluster.tls else {})
+        files = {"job.toml": self.job_file} | (make_identity() if self.cluster.tls else {})
         create = ["kubectl", "create", "--filename=-", "--output=json"]
         job = json.loads(programs.call(create, json.dumps(self._job())))
         kubectl = ["kubectl", f"--namespace={job['metadata']['namespace']}"]

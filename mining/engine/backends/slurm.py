@@ -109,7 +109,7 @@ def _security() -> Iterator[Any]:
 
     with tempfile.TemporaryDirectory(prefix=".headlines-tls-", dir=".") as private:
         folder = os.path.basename(private)  # relative, as dask-jobqueue puts these paths in a script unquoted
-        for name, content in make_identity("slurm").items():
+        for name, content in make_identity().items():
             Path(folder, name).write_text(content)
         roles = ("client", "scheduler", "worker")
         files = {f"tls_{role}_{part}": f"{folder}/{part}.pem" for role in roles for part in ("cert", "key")}
@@ -118,4 +118,4 @@ def _security() -> Iterator[Any]:
 
 def _require_jobqueue() -> None:
     if not find_spec("dask_jobqueue"):
-        raise InputError("Slurm needs dask-jobqueue: pip install 'headline-mining[slurm]'.")
+        raise InputError("Slurm needs two more libraries: pip install dask-jobqueue cryptography.")
