@@ -14,6 +14,7 @@ $(UV):
 
 $(READY): pyproject.toml uv.lock | $(UV)
 	$(UV) sync --quiet --frozen --inexact --all-extras
+	$(BIN)/python -m compileall -q mining
 	touch $@
 
 demo: $(READY)
