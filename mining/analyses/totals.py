@@ -38,9 +38,6 @@ def mean_of_fixed_point(sums: pa.ChunkedArray, counts: pa.ChunkedArray, one: int
     return pc.divide(ratio(sums, counts), one)
 
 
-in_billionths, mean_of_billionths = to_fixed_point, mean_of_fixed_point
-
-
 def counted_column(settings: Settings) -> str:
     """Which of `rows` and `distinct` shares and means go by."""
     return "rows" if settings.duplicates == "count" else "distinct"

@@ -9,12 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mining.analyses.base import Analysis, Tables
-from mining.analyses.totals import in_billionths, mean_of_billionths, sum_by
+from mining.analyses.totals import mean_of_fixed_point, sum_by, to_fixed_point
 from mining.engine.corpus import Corpus
 from mining.engine.partition import Partition
+from mining.text.sentiment_labels import LABELS, vader_signs
 
-_VADER_NEUTRAL_BAND = 0.05
-_LABELS = ("negative", "neutral", "positive")
 _GROUPS = ("period", "cluster", "method", "label")
 
 
@@ -33,7 +32,7 @@ class Sentiment(Analysis):
     def tally(self, partition: Partition) -> Tables:
         compound, polarity = (np.asarray(partition.column(name)) for name in ("vader_compound", "polarity"))
         methods = {
-            "vader": (compound, np.sign(compound) * (np.abs(compound) >= _VADER_NEUTRAL_BAND)),
+            "vader": (compound, vader_signs(compound)),
             "textblob": (polarity, np.sign(polarity)),
         }
         has_clusters = "clusters" in self.settings.analyses
@@ -46,9 +45,11 @@ class Sentiment(Analysis):
         }
         totals = []
         for method, (scores, signs) in methods.items():
-            rows = pa.table({**shared, "sign": signs.astype(np.int8), "sum": in_billionths(scores) * partition.counted})
+            rows = pa.table(
+                {**shared, "sign": signs.astype(np.int8), "sum": to_fixed_point(scores) * partition.counted}
+            )
             sums = sum_by([rows], ["period", "cluster", "sign"])
-            sums = sums.append_column("label", pa.array(_LABELS).take(pc.add(sums["sign"], 1))).drop_columns("sign")
+            sums = sums.append_column("label", pa.array(LABELS).take(pc.add(sums["sign"], 1))).drop_columns("sign")
             totals.append(sums.append_column("method", pa.repeat(method, len(sums))))
         return {"totals": sum_by(totals, _GROUPS)}
 
@@ -57,7 +58,7 @@ class Sentiment(Analysis):
 
     def finish(self, tally: Tables, corpus: Corpus) -> Tables:
         totals = tally["totals"]
-        totals = totals.append_column("mean", mean_of_billionths(totals["sum"], totals["count"]))
+        totals = totals.append_column("mean", mean_of_fixed_point(totals["sum"], totals["count"]))
         return {"sentiment": totals.select([*_GROUPS, "count", "mean", "rows", "distinct"])}
 
 
