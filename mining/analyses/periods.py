@@ -44,6 +44,11 @@ class Timeline:
         return totals.add_column(len(keys) + 1, "is_complete", pa.array(complete))
 
 
+def rows_by_day(dates: pa.Array) -> pa.Table:
+    """A tally for `Timeline.of`, which `sum_by` merges."""
+    return sum_by([pa.table({"date": dates, "rows": pa.repeat(1, len(dates))})], ["date"])
+
+
 def suitable_unit(days: Days, rows: NDArray[np.int64]) -> Unit:
     """From the number of rows on each day."""
     if not len(days):

@@ -10,6 +10,7 @@ from mining.analyses.base import Analysis, Tables
 from mining.analyses.entities.counting import finish_counts, send_counts
 from mining.analyses.entities.mentions import OTHER, find_mentions
 from mining.analyses.excerpts import LONGEST_EXCERPT
+from mining.analyses.periods import rows_by_day
 from mining.analyses.tagging import marked
 from mining.analyses.tagging.passes import tags_of
 from mining.analyses.totals import sum_by, with_shares
@@ -36,7 +37,7 @@ class Entities(Analysis):
         is_counted = pa.array(partition.counted[np.asarray(mentions["position"])])
         tally = {
             "types": mentions.select(["type", "kind"]).append_column("count", is_counted),
-            "days": pa.table({"date": partition.column("date"), "rows": pa.repeat(1, len(partition))}),
+            "days": rows_by_day(partition.column("date")),
             "examples": _examples(partition, mentions),
         }
         return self.merge([tally])

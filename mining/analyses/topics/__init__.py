@@ -14,6 +14,7 @@ from mining.analyses.base import Analysis, Tables
 from mining.analyses.clusters.centres import UNASSIGNED
 from mining.analyses.coherence import count_together
 from mining.analyses.excerpts import choose_excerpts, merge_excerpts
+from mining.analyses.periods import rows_by_day
 from mining.analyses.topics.fitting import fit_topics
 from mining.analyses.topics.lda import UNIT, Floats, Lda
 from mining.analyses.topics.measures import likeliest
@@ -52,6 +53,7 @@ class Topics(Analysis):
         together = count_together(counts[np.flatnonzero(partition.counted)], likeliest(self.lda))
         return {
             "daily": _tally_days(partition, topics, self.lda.k),
+            "days": rows_by_day(partition.column("date")),
             "together": pa.table({"documents": together.ravel()}),
             "excerpts": choose_excerpts(partition.column("text"), tickets, counts, topics, weights, eligible),
         }
@@ -59,6 +61,7 @@ class Topics(Analysis):
     def merge(self, tallies: list[Tables]) -> Tables:
         return {
             "daily": sum_by((tally["daily"] for tally in tallies), ["date", "topic"]),
+            "days": sum_by((tally["days"] for tally in tallies), ["date"]),
             "together": pa.table({"documents": sum(np.asarray(tally["together"]["documents"]) for tally in tallies)}),
             "excerpts": merge_excerpts([tally["excerpts"] for tally in tallies]),
         }

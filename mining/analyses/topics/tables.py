@@ -48,7 +48,7 @@ def describe(lda: Lda, terms: pa.ChunkedArray, tally: Tables, settings: Settings
         "topics": pa.table(topics),
         "topic_terms": _ranked_terms(lda, terms),
         "term_topics": pa.table({"term": terms, "probabilities": as_lists(lda.probabilities)}),
-        "topic_trends": _trends(tally["daily"], settings),
+        "topic_trends": _trends(tally["daily"], Timeline.of(tally["days"], settings)),
         "topic_map": pa.table({"topic": topic, "label": label, "share": share, "x": x, "y": y}),
     }
 
@@ -73,8 +73,8 @@ def _ranked_terms(lda: Lda, terms: pa.ChunkedArray) -> pa.Table:
     return pa.table(ranked).sort_by([("topic", "ascending"), ("probability", "descending")])
 
 
-def _trends(daily: pa.Table, settings: Settings) -> pa.Table:
-    totals = Timeline.of(daily, settings).gather(daily, ["topic"])
+def _trends(daily: pa.Table, timeline: Timeline) -> pa.Table:
+    totals = timeline.gather(daily, ["topic"])
     _, periods = np.unique(np.asarray(totals["period"]), return_inverse=True)
     share = ratio(totals["weight"], np.bincount(periods, totals["weight"])[periods])
     return totals.drop_columns("weight").append_column("share", share)

@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist, jensenshannon, pdist, squareform
 from sklearn.decomposition import LatentDirichletAllocation
 
 import mining
-from mining.analyses.coherence import count_together
+from mining.analyses import coherence
 from mining.analyses.topics import measures
 from mining.analyses.topics.lda import UNIT, Lda
 from mining.errors import InputError
@@ -133,7 +133,7 @@ def test_coherence_matches_a_plain_loop(documents):
 
     tops = np.array([[0, 3, 1], [4, 3, 2]])
     expected = [np.mean([npmi(*pair) for pair in combinations(documents.T[top] > 0, 2)]) for top in tops]
-    assert npmi(count_together(csr_array(documents), tops), 7) == pytest.approx(expected)
+    assert coherence.npmi(coherence.count_together(csr_array(documents), tops), 7) == pytest.approx(expected)
 
 
 def test_the_map_of_three_topics_keeps_their_jensen_shannon_distances():
@@ -141,3 +141,14 @@ def test_the_map_of_three_topics_keeps_their_jensen_shannon_distances():
     distances = measures.jensen_shannon_distances(topics.T)
     assert distances == pytest.approx(squareform(pdist(topics, lambda p, q: jensenshannon(p, q, 2))))
     assert squareform(pdist(measures.lay_out(distances))) == pytest.approx(distances)
+
+
+def test_topic_trends_go_by_the_periods_of_trends_even_where_rows_have_no_term(tmp_path):
+    texts = ["oil price falls", "team wins final", "oil price rises", "team loses final", "the", "and"]
+    dates = ["2020-06-10", "2020-06-11", "2020-06-12", "2020-06-13", "2020-01-01", "2020-12-31"]
+    rows = pd.DataFrame({"text": texts, "date": dates})
+    results = mining.run(rows, tmp_path, **PLAIN | {"only": "topics,trends"})
+    volume, trends = results.table("volume").query("distinct == 4"), results.table("topic_trends")
+    assert volume["unit"].tolist() == ["month"]
+    assert set(trends["period"]) == set(volume["period"])
+    assert trends["is_complete"].all()
