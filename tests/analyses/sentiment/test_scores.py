@@ -12,13 +12,17 @@ from textblob.en import sentiment as textblob_lexicon
 from vaderSentiment import vaderSentiment
 
 from mining.analyses.sentiment.scores import LONG_DOCUMENT, LONGEST_SENTENCE, cut_short, score
+from mining.text.cleaning import clean_one
 from mining.text.tokens import Tokens
 
 VADER = vaderSentiment.SentimentIntensityAnalyzer()
+SPACES = [character for character in map(chr, range(sys.maxunicode)) if character.isspace()]
+CLEANED_SPACES = {ord(space): clean_one(f"a{space}b")[1:-1] for space in SPACES}
 
 
 def ours(texts):
-    array = pa.array(texts, pa.string())
+    """White space arrives as cleaning leaves it, while the libraries get the text untouched."""
+    array = pa.array([text.translate(CLEANED_SPACES) for text in texts], pa.string())
     return np.column_stack(list(score(array, Tokens.split(array)).values()))
 
 
@@ -70,8 +74,7 @@ def test_every_lexicon_word_scores_as_in_the_libraries():
 
 
 def test_every_kind_of_white_space_parts_words():
-    spaces = [character for character in map(chr, range(sys.maxunicode)) if character.isspace()]
-    assert_as_the_libraries([text for space in spaces for text in (f"not{space}good", f"rain :{space})")])
+    assert_as_the_libraries([text for space in SPACES for text in (f"not{space}good", f"rain :{space})")])
 
 
 def test_tweets_score_as_in_the_libraries(shared_data):
