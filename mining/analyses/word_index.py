@@ -9,6 +9,7 @@ from collections.abc import Iterable
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mining.analyses.ledgers import extend_ledger
 from mining.engine.corpus import Corpus
 from mining.engine.exchange import KeyRange
 from mining.engine.workspace import Workspace
@@ -33,5 +34,4 @@ def write_lexicon(spellings: pa.Table, keys: KeyRange, workspace: Workspace) -> 
 
 
 def extend_lexicon(corpus: Corpus, written: Iterable[Parts]) -> None:
-    for added in written:
-        corpus.ledgers[_LEXICON] = corpus.ledger(_LEXICON).parts | added
+    extend_ledger(corpus, _LEXICON, written)

@@ -191,6 +191,6 @@ def _add_all(censuses: list[Census]) -> Census:
 
 def _draw(partition: Partition, highest_ticket: np.uint64) -> tuple[Hashes, Sample]:
     tickets = tickets_of(partition.keys, partition.workspace.settings.seed)
-    is_duplicate = partition.column("is_duplicate").to_numpy(zero_copy_only=False)
+    is_duplicate = np.asarray(partition.column("is_duplicate"))
     drawn = np.flatnonzero((tickets <= highest_ticket) & ~is_duplicate)
     return tickets[drawn], Sample(partition.rows.take(drawn), partition.counts[drawn])

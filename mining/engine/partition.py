@@ -78,7 +78,7 @@ class Partition:
     @cached_property
     def counted(self) -> NDArray[np.bool_]:
         """The rows that count in models and statistics."""
-        return self._identity["counted"].to_numpy(zero_copy_only=False)  # type: ignore[no-any-return]
+        return np.asarray(self._identity["counted"])
 
     @cached_property
     def keys(self) -> Hashes:
@@ -126,7 +126,7 @@ class Partition:
     @cached_property
     def _identity(self) -> dict[str, pa.Array]:
         def identify() -> dict[str, Any]:
-            is_duplicate = self.column("is_duplicate").to_numpy(zero_copy_only=False)
+            is_duplicate = np.asarray(self.column("is_duplicate"))
             counted = ~is_duplicate | (self.workspace.settings.duplicates == "count")
             return {"counted": counted, "keys": hash_64(self.cleaned)}
 

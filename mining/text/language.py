@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from mining.text.stopwords import ENGLISH
+from mining.text.strings import as_mask, is_among
 from mining.text.tokens import Tokens
-from mining.text.words import Words
 
 # Of the commoner languages that are written mostly in ASCII letters.
 _FOREIGN_FUNCTION_WORDS = (
@@ -29,9 +29,9 @@ class LanguageSigns:
     @classmethod
     def of(cls, words: Tokens) -> LanguageSigns:
         uses = np.bincount(words.ids, minlength=len(words.vocabulary))
-        is_ascii = pc.string_is_ascii(words.vocabulary).to_numpy(zero_copy_only=False)
-        is_foreign = Words(words, frozenset(_FOREIGN_FUNCTION_WORDS.split())).is_stop | ~is_ascii
-        return cls(len(words.ids), int(uses[Words(words, ENGLISH).is_stop].sum()), int(uses[is_foreign].sum()))
+        is_ascii = as_mask(pc.string_is_ascii(words.vocabulary))
+        is_foreign = is_among(words.vocabulary, _FOREIGN_FUNCTION_WORDS.split()) | ~is_ascii
+        return cls(len(words.ids), int(uses[is_among(words.vocabulary, ENGLISH)].sum()), int(uses[is_foreign].sum()))
 
     def __add__(self, other: LanguageSigns) -> LanguageSigns:
         return LanguageSigns(self.words + other.words, self.english + other.english, self.foreign + other.foreign)

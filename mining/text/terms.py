@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from mining.settings.text import TextSettings
 from mining.text.hashing import Hashes, chain_each, hash_64
 from mining.text.stems import stem_words
+from mining.text.strings import matches
 from mining.text.tokens import Tokens
 from mining.text.words import Words
 
@@ -27,7 +28,7 @@ class Terms:
     def of(cls, words: Words, settings: TextSettings) -> Terms:
         """Every word that is not a stop word or a number, and adjacent pairs of them if the settings say so."""
         vocabulary = words.tokens.vocabulary
-        is_number = pc.match_substring_regex(vocabulary, r"^[\d.,_]+$").to_numpy(zero_copy_only=False)
+        is_number = matches(vocabulary, r"^[\d.,_]+$")
         is_term = ~words.is_stop & ~is_number
         hashes = np.zeros(len(vocabulary), np.uint64)
         hashes[is_term] = hash_64(stem_words(vocabulary.filter(is_term), settings.stemmer))

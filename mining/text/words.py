@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from mining.settings.text import TextSettings
 from mining.text import stopwords
 from mining.text.hashing import Hashes, hash_64
+from mining.text.strings import as_mask, is_among, matches
 from mining.text.tokens import Tokens
 
 LONGEST_WORD = 200
@@ -50,7 +51,7 @@ class Words:
     @cached_property
     def is_stop(self) -> NDArray[np.bool_]:
         """For each entry of the vocabulary."""
-        return _is_among(self.tokens.vocabulary, list(self.stop_list))
+        return is_among(self.tokens.vocabulary, self.stop_list)
 
     @cached_property
     def hashes(self) -> Hashes:
@@ -85,21 +86,14 @@ def _spell(entries: tuple[str, ...]) -> frozenset[str]:
     return frozenset(words.vocabulary.take(words.ids).to_pylist())
 
 
-def _is_among(strings: pa.StringArray, wanted: list[str] | tuple[str, ...]) -> NDArray[np.bool_]:
-    found: NDArray[np.bool_] = pc.is_in(strings, pa.array(wanted, pa.string())).to_numpy(zero_copy_only=False)
-    return found
-
-
 def _words_of_each(tokens: pa.StringArray) -> Tokens:
     """One document for each token, holding its words."""
-    is_plain = pc.utf8_is_alnum(tokens)
-    plain, others = tokens.filter(is_plain), tokens.filter(pc.invert(is_plain))
-    pieces, owners = _cut_at_punctuation(others)
-    is_plain = is_plain.to_numpy(zero_copy_only=False)
+    is_plain = as_mask(pc.utf8_is_alnum(tokens))
+    pieces, owners = _cut_at_punctuation(tokens.filter(~is_plain))
     owners = np.concatenate([np.flatnonzero(is_plain), np.flatnonzero(~is_plain)[owners]])
-    pieces = pa.concat_arrays([plain, pieces])
+    pieces = pa.concat_arrays([tokens.filter(is_plain), pieces])
 
-    spelt = pc.if_else(_is_among(pieces, stopwords.ACRONYMS), pieces, pc.utf8_lower(pieces))
+    spelt = pc.if_else(is_among(pieces, stopwords.ACRONYMS), pieces, pc.utf8_lower(pieces))
     lengths = pc.utf8_length(spelt).to_numpy()
     kept = np.flatnonzero((lengths >= 2) & (lengths <= LONGEST_WORD))
     kept = kept[np.argsort(owners[kept], kind="stable")]
@@ -111,7 +105,7 @@ def _cut_at_punctuation(tokens: pa.StringArray) -> tuple[pa.StringArray, NDArray
     """The pieces of the tokens, and the token that each came from. One search covers all, a line each."""
     lines = pc.binary_join(pa.ListArray.from_arrays([0, len(tokens)], tokens), "\n")[0].as_py()
     pieces = pa.array(_PIECE.findall(lines, concurrent=False), pa.string())
-    owners = np.cumsum(pc.equal(pieces, "\n").to_numpy(zero_copy_only=False))
+    owners = np.cumsum(as_mask(pc.equal(pieces, "\n")))
     is_possessive = pc.or_(pc.ends_with(pieces, "'s"), pc.ends_with(pieces, "'S"))
     pieces = pc.if_else(is_possessive, pc.utf8_slice_codeunits(pieces, 0, -2), pieces)
     undotted = pc.replace_substring(pieces, ".", "")
@@ -120,7 +114,7 @@ def _cut_at_punctuation(tokens: pa.StringArray) -> tuple[pa.StringArray, NDArray
 
 def _lower_shouted_acronyms(texts: pa.StringArray, words: Tokens) -> Tokens:
     """In a text that is all capitals, "WHO" is only "who"."""
-    is_shouted = pc.utf8_is_upper(texts).to_numpy(zero_copy_only=False)
+    is_shouted = as_mask(pc.utf8_is_upper(texts))
     if not is_shouted.any():
         return words
     encoded = pc.dictionary_encode(pa.concat_arrays([words.vocabulary, pc.utf8_lower(words.vocabulary)]))
@@ -131,12 +125,12 @@ def _lower_shouted_acronyms(texts: pa.StringArray, words: Tokens) -> Tokens:
 
 
 def _drop_furniture(texts: pa.StringArray, words: Tokens) -> Tokens:
-    has_furniture = pc.match_substring_regex(texts, _FURNITURE)
-    if not has_furniture.true_count:
+    has_furniture = matches(texts, _FURNITURE)
+    if not has_furniture.any():
         return words
     slugs = pc.dictionary_encode(pc.extract_regex(texts.filter(has_furniture), _FURNITURE).field("slugs"))
     dropped = np.zeros(len(words), np.int32)
-    dropped[has_furniture.to_numpy(zero_copy_only=False)] = _words_of_each(slugs.dictionary).lengths[slugs.indices]
+    dropped[has_furniture] = _words_of_each(slugs.dictionary).lengths[slugs.indices]
     is_kept = np.ones(len(words.ids), np.bool_)
     is_kept[words.leading(np.minimum(dropped, words.lengths))] = False
     return words.where(is_kept)
