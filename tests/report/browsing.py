@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
 
 _CUT_OFF = """() => [...document.querySelectorAll(".chart text, .cloud text")].filter((text) => {
     const box = text.getBoundingClientRect(), frame = text.closest(".chart, .cloud").getBoundingClientRect();
@@ -16,7 +16,7 @@ _CUT_OFF = """() => [...document.querySelectorAll(".chart text, .cloud text")].f
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         yield browser
         browser.close()
 
