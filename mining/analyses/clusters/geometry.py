@@ -68,6 +68,8 @@ def lay_out(means: NDArray[np.float64], rows: csr_array, projection: str, seed: 
     squared_lengths, axes = np.linalg.eigh(products)
     spanned = squared_lengths > 1e-9 * squared_lengths.max(initial=0)
     points = np.vstack([products, unit_rows(rows) @ means]) @ (axes[:, spanned] / np.sqrt(squared_lengths[spanned]))
+    # Most texts share little with any mean, and by length would pile up at the origin.
+    points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-12)
     if not len(points):
         return np.empty((0, 2))
     plane = _principal_plane(points)

@@ -70,10 +70,10 @@ def test_ward_tree_matches_scipy():
     assert tree[:9].sort_values("position").label.tolist() == drawn
 
 
-def test_the_map_is_plain_pca_when_the_centres_span_every_direction():
+def test_the_map_is_pca_of_directions_when_the_centres_span_every_direction():
     dense, _ = random_clustering(0)
     means = np.random.default_rng(0).random((8, 8))
-    expected = PCA(2).fit_transform(np.vstack([means.T, dense]))
+    expected = PCA(2).fit_transform(normalize(np.vstack([means.T, dense])))
     assert pdist(geometry.lay_out(means, csr_array(dense), "pca", 0)) == pytest.approx(pdist(expected), abs=1e-4)
 
 
