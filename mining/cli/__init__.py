@@ -6,16 +6,14 @@ Those modules import nothing heavy until they execute, so that help and mistakes
 from __future__ import annotations
 
 import argparse
-import atexit
-import gc
 import json
 import os
-import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Any, NoReturn
 
+from mining.cli.process import run_and_exit
 from mining.errors import InputError, MiningError
 
 COMMANDS = {
@@ -54,6 +52,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             print(json.dumps(answer.data, default=str))
         else:
             answer.print()
+        sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
@@ -66,16 +65,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def launch() -> NoReturn:
     """The entry point of a process that runs one command and ends."""
-    # Schedulers end a job with SIGTERM; clusters and scratch must then go as they do on Ctrl-C.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Dask supplies the parallelism; BLAS threads would only spin beside it.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Tasks return to Python between short Arrow and NumPy calls, and would wait 5 ms each time for a busy thread.
-    sys.setswitchinterval(0.0002)
-    # Imports make a million objects that are never garbage. Searching them takes a second in all.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-    sys.exit(main())
+    run_and_exit(main)
 
 
 def build_parser(chosen: str | None) -> argparse.ArgumentParser:
@@ -114,5 +104,5 @@ def _fail(error: Exception, *, as_json: bool) -> int:
         message, status = redact(f"{type(error).__name__}: {error}"), 1
     print(f"headlines: {message}", file=sys.stderr)
     if as_json:
-        print(json.dumps({"error": message, "exit_status": status}))
+        print(json.dumps({"error": message, "exit_status": status}), flush=True)
     return status

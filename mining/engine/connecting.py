@@ -48,7 +48,8 @@ def connect(
         is_large = CPU_COUNT > _CORES_THAT_THREADS_FILL and input_bytes > _BYTES_THAT_REPAY_PROCESSES
         workers = max(1, CPU_COUNT // (cluster.cores or 2)) if is_large or cluster.memory else 0
     if workers == 0:
-        return _threads(cluster.cores if cluster.kind == "local" and cluster.cores else CPU_COUNT)
+        # One thread more than there are cores, as at any time one is likely to be waiting for the disk.
+        return _threads(cluster.cores if cluster.kind == "local" and cluster.cores else CPU_COUNT + 1)
     from mining.engine.backends import local
 
     return local.processes(workers, cluster, warm_up)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
@@ -73,7 +74,15 @@ class Partition:
 
     @cached_property
     def cleaned(self) -> pa.StringArray:
-        return clean(self.column("text"))
+        text = self.column("text")
+
+        def find_changes() -> dict[str, Any]:
+            cleaned = clean(text)
+            is_changed = pc.not_equal(cleaned, text)
+            return {"is_changed": is_changed, "texts": cleaned.filter(is_changed)}
+
+        changes = self.remember("cleaned", find_changes)
+        return pc.replace_with_mask(text, changes["is_changed"], changes["texts"]) if len(changes["texts"]) else text
 
     @cached_property
     def counted(self) -> NDArray[np.bool_]:

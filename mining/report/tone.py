@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 METHODS = {"vader": "VADER", "textblob": "TextBlob"}
-LABELS = ("negative", "neutral", "positive")
 
 
 @dataclass

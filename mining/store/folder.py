@@ -53,9 +53,9 @@ class Folder:
     def is_local(self) -> bool:
         return "://" not in self.url
 
-    def each(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-        """`function(item)` for each item: several at once in object storage, where the time goes on waiting."""
-        if self.is_local:
+    def each(self, function: Callable[[Item], Result], items: Iterable[Item], *, syncs: bool = False) -> list[Result]:
+        """`function(item)` for each item: several at once where the time goes on waiting, for a store or a sync."""
+        if self.is_local and not syncs:
             return list(map(function, items))
         with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
             return list(pool.map(function, items))

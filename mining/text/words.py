@@ -105,7 +105,7 @@ def _cut_at_punctuation(tokens: pa.StringArray) -> tuple[pa.StringArray, NDArray
     """The pieces of the tokens, and the token that each came from. One search covers all, a line each."""
     lines = pc.binary_join(pa.ListArray.from_arrays([0, len(tokens)], tokens), "\n")[0].as_py()
     pieces = pa.array(_PIECE.findall(lines, concurrent=False), pa.string())
-    owners = np.cumsum(as_mask(pc.equal(pieces, "\n")))
+    owners = np.cumsum(as_mask(pc.equal(pieces, "\n")), dtype=np.int64)
     is_possessive = pc.or_(pc.ends_with(pieces, "'s"), pc.ends_with(pieces, "'S"))
     pieces = pc.if_else(is_possessive, pc.utf8_slice_codeunits(pieces, 0, -2), pieces)
     undotted = pc.replace_substring(pieces, ".", "")

@@ -9,7 +9,8 @@ from mining.report.blocks import Block, Chart, Column, Json, Key, Row, Section, 
 from mining.report.histograms import histogram
 from mining.report.stored import Cluster, Stored
 from mining.report.timeline import Timeline
-from mining.report.tone import LABELS, METHODS
+from mining.report.tone import METHODS
+from mining.text.sentiment_labels import LABELS
 
 _COLOURS = dict(zip(LABELS, (palette.NEGATIVE, palette.PALE, palette.POSITIVE), strict=True))
 _MEASURES = {"vader": "vader_compound", "textblob": "polarity"}

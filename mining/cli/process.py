@@ -1,0 +1,40 @@
+"""Tuning a process that runs one command and ends. None of this would be polite in a caller's Python process."""
+
+import atexit
+import ctypes
+import gc
+import os
+import signal
+import sys
+from collections.abc import Callable
+from typing import NoReturn
+
+# glibc's names for its options, and their numbers in mallopt.
+_MALLOC = {"MALLOC_TRIM_THRESHOLD_": (-1, 2**28), "MALLOC_MMAP_THRESHOLD_": (-3, 2**25)}
+
+
+def run_and_exit(command: Callable[[], int]) -> NoReturn:
+    # Schedulers end a job with SIGTERM; clusters and scratch must then go as they do on Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Dask supplies the parallelism; BLAS threads would only spin beside it.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Tasks return to Python between short Arrow and NumPy calls, and would wait 5 ms each time for a busy thread.
+    sys.setswitchinterval(0.0002)
+    # Imports make a million objects that are never garbage. Searching them takes a second in all.
+    gc.set_threshold(200_000)
+    _reuse_freed_memory()
+
+    statuses: list[int] = []
+    # Registered first, this runs last: all that it skips is freeing every object in turn.
+    atexit.register(lambda: statuses and os._exit(statuses[0]))
+    status = command()
+    sys.stderr.flush()
+    statuses.append(status)
+    sys.exit(status)
+
+
+def _reuse_freed_memory() -> None:
+    """By default each large temporary array goes back to the system, and the next one is faulted in page by page."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        for name, (option, size) in _MALLOC.items():
+            mallopt(option, int(os.environ.setdefault(name, str(size))))  # the variable is for worker processes
