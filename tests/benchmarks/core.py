@@ -13,6 +13,7 @@ from statistics import median
 from tests.benchmarks.timing import CORE_JOB, HEADLINES, made_up_corpus, measure, print_header, print_row
 
 PEERS = Path(__file__).with_name("peers")
+SLOW = ("spark", "notebook")  # these take minutes, and run in the first round only
 OURS = {"threads": [], "two worker processes": ["--workers", "2"]}
 
 
@@ -38,11 +39,13 @@ def main():
             time_once(contender, warm_up)
         print_header("Corpus", "Contender", "Seconds", "Peak GB", *(f"Time against {ours}" for ours in OURS))
         for corpus in arguments.corpora or [made_up_corpus(folder, 1_000_000)]:
-            rounds = [{name: time_once(name, corpus) for name in contenders} for _ in range(arguments.rounds)]
+            turns = [contenders] + [[name for name in contenders if name not in SLOW]] * (arguments.rounds - 1)
+            rounds = [{name: time_once(name, corpus) for name in names} for names in turns]
             for name in contenders:
-                ratios = [median(times[name].seconds / times[ours].seconds for times in rounds) for ours in OURS]
-                seconds = median(times[name].seconds for times in rounds)
-                peak = max(times[name].peak_gb for times in rounds)
+                its = [times for times in rounds if name in times]
+                ratios = [median(times[name].seconds / times[ours].seconds for times in its) for ours in OURS]
+                seconds = median(times[name].seconds for times in its)
+                peak = max(times[name].peak_gb for times in its)
                 print_row(corpus.name, name, f"{seconds:.1f}", f"{peak:.2f}", *(f"{ratio:.1f}" for ratio in ratios))
 
 
