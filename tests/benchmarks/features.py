@@ -55,7 +55,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", nargs="*", type=Path)
     parser.add_argument("--match", default="", help="time only the cases whose name matches")
-    parser.add_argument("--repeats", type=int, default=1, help="the best is shown")
+    parser.add_argument("--repeats", type=int, default=1, help="the cases take turns, and each one's best is shown")
     arguments = parser.parse_args()
 
     with ExitStack() as stack:
@@ -69,12 +69,19 @@ def main():
             rows, on_s3 = count_rows(corpus), has_minio and f"s3://bench/input/{corpus.name}"
             if on_s3:
                 s3fs.S3FileSystem().put(str(corpus), on_s3, recursive=corpus.is_dir())
-            measure([*HEADLINES, "run", corpus, "--out", folder / "results", "--replace"])
-            for name, command in cases(corpus, folder, on_s3):
-                if re.search(arguments.match, name):
-                    names = [f"{number}-{name.replace(' ', '-')}-{repeat}" for repeat in range(arguments.repeats)]
-                    seconds, peak = min(time_case(command, new, folder / "timed") for new in names)
-                    print_row(corpus.name, name, f"{seconds:.2f}", f"{seconds / rows * 1e6:.1f}", f"{peak:.2f}")
+            chosen = {name: words for name, words in cases(corpus, folder, on_s3) if re.search(arguments.match, name)}
+            if any(folder / "results" in command for command in chosen.values()):
+                measure([*HEADLINES, "run", corpus, "--out", folder / "results", "--replace"])
+            turns = [
+                {
+                    name: time_case(command, f"{number}-{turn}-{place}", folder / "timed")
+                    for place, (name, command) in enumerate(chosen.items())
+                }
+                for turn in range(arguments.repeats)
+            ]
+            for name in chosen:
+                seconds, peak = min(times[name] for times in turns)
+                print_row(corpus.name, name, f"{seconds:.2f}", f"{seconds / rows * 1e6:.1f}", f"{peak:.2f}")
 
 
 def time_case(command, new, folder):

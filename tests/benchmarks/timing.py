@@ -1,6 +1,7 @@
 """Timing whole processes, and the corpora to time them on."""
 
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -40,12 +41,13 @@ def measure(command, **options):
         if status:
             log.seek(0)
             sys.exit(f"{command} failed:\n{log.read().decode()[-2000:]}")
-    largest_alone = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Timing(seconds, max([largest_alone, *samples]) / 1e9)
+    # A child starts with its parent's peak, so the system's exact figure means something only above that.
+    exact = usage.ru_maxrss if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss else 0
+    return Timing(seconds, max([exact * (1 if sys.platform == "darwin" else 1024), *samples]) / 1e9)
 
 
 def _watch_memory(pid, samples, ended):
-    while not ended.wait(0.25):
+    while not ended.wait(0.2):
         with suppress(psutil.Error):
             parent = psutil.Process(pid)
             samples.append(sum(process.memory_info().rss for process in [parent, *parent.children(recursive=True)]))
