@@ -6,6 +6,7 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from mining.errors import InputError
+from mining.interpreter import unhindered
 from mining.results import Results
 from mining.settings import read_job_file
 from mining.settings.clusters import DEFAULT_COMPARED_ROWS, DEFAULT_SEEDS
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 Place = str | os.PathLike[str]
 
 
+@unhindered()
 def run(inputs: Any = None, out: Place | None = None, *, job: Place | None = None, **settings: Any) -> Results:
     """Fit models to the inputs, mine them and publish to `out`.
 
@@ -30,6 +32,7 @@ def run(inputs: Any = None, out: Place | None = None, *, job: Place | None = Non
     return Results(*carry_out(plan_run(*_request(inputs, out, job, settings))))
 
 
+@unhindered()
 def update(
     inputs: Any = None, out: Place | None = None, *, job: Place | None = None, refit: bool = False, **settings: Any
 ) -> Results:
@@ -40,6 +43,7 @@ def update(
     return Results(*carry_out(plan_update(*_request(inputs, out, job, settings), refit=refit)))
 
 
+@unhindered()
 def compare(
     inputs: Any,
     variants: Variants,

@@ -9,6 +9,8 @@ import sys
 from collections.abc import Callable
 from typing import NoReturn
 
+from mining.interpreter import unhindered
+
 # glibc's names for its options, and their numbers in mallopt.
 _MALLOC = {"MALLOC_TRIM_THRESHOLD_": (-1, 2**28), "MALLOC_MMAP_THRESHOLD_": (-3, 2**25)}
 
@@ -18,16 +20,14 @@ def run_and_exit(command: Callable[[], int]) -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Dask supplies the parallelism; BLAS threads would only spin beside it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Tasks return to Python between short Arrow and NumPy calls, and would wait 5 ms each time for a busy thread.
-    sys.setswitchinterval(0.0002)
-    # Imports make a million objects that are never garbage. Searching them takes a second in all.
-    gc.set_threshold(200_000)
     _reuse_freed_memory()
 
     statuses: list[int] = []
     # Registered first, this runs last: all that it skips is freeing every object in turn.
     atexit.register(lambda: statuses and os._exit(statuses[0]))
-    status = command()
+    with unhindered():
+        status = command()
+    gc.disable()
     sys.stderr.flush()
     statuses.append(status)
     sys.exit(status)

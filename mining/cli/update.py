@@ -24,4 +24,6 @@ def execute(arguments: argparse.Namespace) -> Answer:
         return summary
     nothing = dict.fromkeys(summary.data["added"], 0)
     last_line = f"Nothing new: {summary.data['out']} stays at commit {summary.data['commit']}."
-    return Answer({**summary.data, "added": nothing, "timings": {}}, [*results.notices, last_line])
+    # What the last published run found is not tonight's news.
+    data = {name: value for name, value in summary.data.items() if name not in results.snapshot.manifest.findings}
+    return Answer(data | {"added": nothing, "timings": {}}, [*results.notices, last_line])

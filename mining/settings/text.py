@@ -1,5 +1,7 @@
 """How texts become words, terms and weights."""
 
+import re
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
@@ -15,6 +17,23 @@ def _none_is_empty(words: tuple[str, ...]) -> tuple[str, ...]:
     return () if words == ("none",) else words
 
 
+def _with_files_read(entries: tuple[str, ...]) -> tuple[str, ...]:
+    """The words themselves are stored, so that updates and workers need no file."""
+    words: list[str] = []
+    for entry in entries:
+        if "/" not in entry and not entry.lower().endswith((".txt", ".csv")):
+            words.append(entry)
+            continue
+        try:
+            words += re.findall(r"[^\s,/]+", Path(entry).expanduser().read_text("utf-8-sig"))
+        except (OSError, UnicodeDecodeError):
+            raise ValueError(f"{entry} is not a file of words in UTF-8") from None
+    return tuple(words)
+
+
+WordList = Annotated[Names, AfterValidator(_with_files_read)]
+
+
 def _short_enough(span: tuple[int, int]) -> tuple[int, int]:
     if span[1] > LONGEST_NGRAM:
         raise ValueError(f"n-grams can have at most {LONGEST_NGRAM} words")
@@ -24,10 +43,10 @@ def _short_enough(span: tuple[int, int]) -> tuple[int, int]:
 class TextSettings(Group):
     """Words and terms"""
 
-    stop_words: Annotated[Names, AfterValidator(_none_is_empty)] | None = Field(
-        None, description="words that replace the built-in stop list, or `none`"
+    stop_words: Annotated[WordList, AfterValidator(_none_is_empty)] | None = Field(
+        None, description="words, or a .txt file of them, that replace the built-in stop list; or `none`"
     )
-    add_stop_words: Names = Field((), description="words to add to the stop list")
+    add_stop_words: WordList = Field((), description="words, or a .txt file of them, to add to the stop list")
     stemmer: Stemmer = Field("snowball", description="what makes two words one term")
     word_pairs: bool = Field(False, description="use adjacent pairs of words as terms too")
     drop_frequent: int = Field(0, ge=0, le=100_000, description="leave out this many of the most frequent terms")

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mining.errors import InputError
 from mining.settings import Settings
 from mining.text.cleaning import clean
 from mining.text.hashing import hash_128
@@ -64,6 +65,13 @@ def test_users_extend_or_replace_the_stop_list():
     assert kept_words(text, add_stop_words=["U.S.", "it"]) == ["buys", "bulk"]
     assert kept_words(text, stop_words="bulk") == ["the", "us", "buys", "IT", "in"]
     assert kept_words(text, stop_words="none") == ["the", "us", "buys", "IT", "in", "bulk"]
+
+
+def test_a_stop_list_can_be_a_file(tmp_path):
+    (tmp_path / "words.txt").write_text("Buys\r\nbulk, U.S.\n", "utf-8-sig")
+    assert kept_words("The U.S. buys oil in bulk", add_stop_words=str(tmp_path / "words.txt")) == ["oil"]
+    with pytest.raises(InputError, match=r"absent\.txt"):
+        kept_words("Oil", stop_words="absent.txt")
 
 
 @given(st.lists(st.text("aB.'&-1 é\n:UPDATE", max_size=30), max_size=8))
