@@ -136,3 +136,11 @@ def test_names_and_tags_equal_the_tables_and_a_sample_is_said_to_be_one(demo_row
         assert "".join(piece.text for piece in quote.pieces) == row.text
         names = [row.text[start:end] for start, end in zip(row.starts, row.ends, strict=True)]
         assert [piece.text for piece in quote.pieces if piece.tag] == names
+
+
+def test_a_peak_in_a_span_of_periods_is_not_dated_to_the_first_of_them(tmp_path):
+    years = range(1800, 2000)
+    texts = [f"{'wheat harvest fails' if year < 1900 else 'airline strike ends'} in {year}" for year in years]
+    rows = pd.DataFrame({"date": [f"{year}-06-01" for year in years], "text": texts})
+    cards = sections_of(mining.run(rows, tmp_path, clusters=2))["clusters"].blocks[0].cards
+    assert len(cards) == 2 and all(re.fullmatch(r"peak from \d{4}", card.trend.caption) for card in cards)

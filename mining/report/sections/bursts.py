@@ -86,6 +86,7 @@ def _timeline(shown: Sequence[Record], calendar: Calendar, stored: Stored) -> Ch
         "x": charts.dates(periods),
         "y": charts.numbers([burst["score"] for burst in shown], 1),
         "customdata": list(range(len(shown))),
+        "cliponaxis": False,
         "marker": {
             "color": palette.ACCENT,
             "opacity": 0.65,

@@ -167,7 +167,9 @@ def _tree(nodes: list[Record], names: list[str], **fields: Any) -> Chart:
         "zeroline": False,
         "tickfont": {"color": palette.INK, "size": 11},
     }
-    distance = {"title": {"text": "Ward distance"}, "showgrid": False, "zeroline": False}
+    distance: Json = {"title": {"text": "Ward distance"}, "showgrid": False, "zeroline": False}
+    root = nodes[-1]["height"] or 1
+    distance |= {"range": [-0.06 * root, 1.02 * root]}  # Plotly would end the axis on the last join, and halve its line
     height = max(15 * len(leaves), min(30 * len(leaves), 600)) + 60
     layout = {"xaxis": distance, "yaxis": rows}
     return Chart(data=[branches, dots], layout=layout, height=height, picks="cluster", span=6, **fields)

@@ -92,12 +92,13 @@ def _spark(timeline: Timeline, cluster: Cluster) -> Spark | None:
     heights = np.add.reduceat(shares, edges) / np.diff(edges, append=len(shares))
     points = zip(np.linspace(0, 100, len(heights)).tolist(), (100 - 95 * heights / heights.max()).tolist(), strict=True)
     peak = wording.short_period(starts[shares.argmax()], timeline.calendar.unit)
-    return Spark(" ".join(f"{x:.1f},{y:.0f}" for x, y in points), f"peak {peak}")
+    caption = f"peak from {peak}" if timeline.calendar.step > 1 else f"peak {peak}"
+    return Spark(" ".join(f"{x:.1f},{y:.0f}" for x, y in points), caption)
 
 
 def _table(stored: Stored) -> Table:
     columns = [Column("Cluster"), Column(stored.noun.capitalize(), wording.count), Column("Share", wording.percent)]
-    columns += [Column(METHODS[method], wording.signed, minor=True) for method in stored.tones]
+    columns += [Column(METHODS[method], wording.signed, minor=method != "vader") for method in stored.tones]
     rows = [
         Row(
             [

@@ -56,7 +56,7 @@ function drawCloud(svg, spec) {
   svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
   for (const { word, heft, thickness, aspect } of words) {
     const size = Math.min(sizeOf({ heft }, largest), (0.9 * width) / aspect);
-    const box = size >= SMALLEST_WORD && freePlace(aspect * size + 6, size * 1.16, taken, width, height);
+    const box = size >= SMALLEST_WORD && freePlace(aspect * size + Math.max(6, size / 4), size * 1.16, taken, width, height);
     if (!box) continue;
     taken.push(box);
     const text = svg.appendChild(document.createElementNS(SVG, "text"));
