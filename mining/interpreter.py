@@ -1,17 +1,21 @@
-"""Two of Python's defaults that hold a job back."""
+"""Keeping the interpreter out of a job's way."""
 
 import gc
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+in_turn = threading.Lock()
+"""Hold this through a long loop of plain Python. Two such threads only slow each other, and starve compiled work."""
 
 
 @contextmanager
 def unhindered() -> Iterator[None]:
-    """Change them for as long as the block lasts."""
+    """Change two of Python's defaults for as long as the block lasts."""
     interval, thresholds = sys.getswitchinterval(), gc.get_threshold()
     # Tasks return to Python between short Arrow and NumPy calls, and would wait 5 ms each time for a busy thread.
-    sys.setswitchinterval(0.0002)
+    sys.setswitchinterval(0.0001)
     # Imports make a million objects that are never garbage. Searching them takes a second in all.
     gc.set_threshold(200_000)
     try:

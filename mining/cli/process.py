@@ -36,5 +36,6 @@ def run_and_exit(command: Callable[[], int]) -> NoReturn:
 def _reuse_freed_memory() -> None:
     """By default each large temporary array goes back to the system, and the next one is faulted in page by page."""
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # so that Arrow and NumPy reuse each other's
         for name, (option, size) in _MALLOC.items():
             mallopt(option, int(os.environ.setdefault(name, str(size))))  # the variable is for worker processes

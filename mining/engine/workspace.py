@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import pyarrow as pa
+from propcache.api import cached_property
 
 from mining.engine.scratch import Scratch
 from mining.settings import Settings

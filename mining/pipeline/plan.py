@@ -6,9 +6,10 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from importlib.metadata import version
 from typing import Any, Literal
+
+from propcache.api import cached_property
 
 from mining.errors import InputError
 from mining.settings import Settings, flag

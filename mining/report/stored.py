@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
+from propcache.api import cached_property
 
 from mining.report import palette, wording
 from mining.report.timeline import Timeline, timeline_of_sentiment, timeline_of_trends

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import date
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
+
+from propcache.api import cached_property
 
 from mining.store.commits import Snapshot
 

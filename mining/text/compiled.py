@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cached_property, update_wrapper
+from functools import cached_property, update_wrapper  # noqa: TID251  # threads should share one dispatcher
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np

@@ -6,6 +6,7 @@ from functools import cache, lru_cache, partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mining.interpreter import in_turn
 from mining.settings.text import Stemmer
 from mining.text.stopwords import ACRONYMS
 
@@ -22,7 +23,9 @@ def stem_words(words: pa.StringArray, stemmer: Stemmer) -> pa.StringArray:
     if stemmer == "none":
         return words
     may_change = pc.match_substring_regex(words, "" if stemmer == "lemma" else _SUFFIX)
-    stems = list(map(_remembering(stemmer), words.filter(may_change).to_numpy(zero_copy_only=False)))
+    changing = words.filter(may_change).to_numpy(zero_copy_only=False)
+    with in_turn:
+        stems = list(map(_remembering(stemmer), changing))
     return pc.replace_with_mask(words, may_change, pa.array(stems, pa.string()))
 
 

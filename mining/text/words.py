@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 from numpy.typing import NDArray
+from propcache.api import cached_property
 
 from mining.settings.text import TextSettings
 from mining.text import stopwords

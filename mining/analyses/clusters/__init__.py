@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from propcache.api import cached_property
 from threadpoolctl import threadpool_limits
 
 from mining.analyses.base import Analysis, Tables

@@ -6,10 +6,10 @@ The square root lies between them, and assigning and summing in turn then raises
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from propcache.api import cached_property
 from scipy.sparse import csr_array
 
 from mining.text.compiled import compiled

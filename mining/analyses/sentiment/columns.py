@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from mining.interpreter import in_turn
 from mining.text.strings import as_mask
 from mining.text.tokens import Tokens
 
@@ -19,7 +20,8 @@ def rescore(
 ) -> None:
     """Overwrite `rows` with the library's scores of `texts`, asking once for each distinct text."""
     distinct = pc.dictionary_encode(texts)
-    answers = np.array([library(text) for text in distinct.dictionary.to_pylist()]).reshape(-1, len(scores))
+    with in_turn:
+        answers = np.array([library(text) for text in distinct.dictionary.to_pylist()]).reshape(-1, len(scores))
     for column, values in zip(scores.values(), answers.T, strict=True):
         column[rows] = values[distinct.indices.to_numpy()]
 

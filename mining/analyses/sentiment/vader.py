@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from vaderSentiment import vaderSentiment as library
 
 from mining.analyses.sentiment.columns import Scores, beyond_ascii, look_up, rescore, respell
+from mining.interpreter import in_turn
 from mining.text.strings import holds
 from mining.text.tokens import Tokens
 
@@ -114,7 +115,8 @@ def _valences(windows: NDArray[np.int32], is_stressed: NDArray[np.bool_]) -> NDA
     codes, is_centre = windows[:, ruled].T, _WINDOW == 0
     codes = np.where(is_centre | (codes == _NO_WORD), codes, _LEXICON.stand_in[codes])
     stresses = is_stressed[:, ruled].T & (is_centre | _LEXICON.is_modifier[codes])
-    valences[ruled] = list(map(_valence_in_context, map(tuple, codes.tolist()), map(tuple, stresses.tolist())))
+    with in_turn:
+        valences[ruled] = list(map(_valence_in_context, map(tuple, codes.tolist()), map(tuple, stresses.tolist())))
     return valences
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+from propcache.api import cached_property
 from scipy.sparse import csr_array
 
 from mining.analyses.base import Analysis, Tables

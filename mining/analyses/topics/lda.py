@@ -7,10 +7,10 @@ The shares add up, over any partitions, to the counts that make the next topics.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from propcache.api import cached_property
 from scipy.sparse import csr_array
 
 from mining.text.compiled import vectorised

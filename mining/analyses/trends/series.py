@@ -1,11 +1,11 @@
 """From daily totals to tables by period."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from propcache.api import cached_property
 
 from mining.analyses.periods import Timeline, calendar
 from mining.analyses.totals import ratio, with_means

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+from propcache.api import cached_property
 from scipy.special import chdtri, xlogy
 
 from mining.analyses.top import highest

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain, groupby
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from propcache.api import cached_property
 
 from mining.analyses.trends.phrases import period_of_key
 from mining.analyses.trends.samples import GAP
