@@ -27,7 +27,7 @@ def run_and_exit(command: Callable[[], int]) -> NoReturn:
     atexit.register(lambda: statuses and os._exit(statuses[0]))
     with unhindered():
         status = command()
-    gc.disable()
+        gc.disable()
     sys.stderr.flush()
     statuses.append(status)
     sys.exit(status)

@@ -22,6 +22,7 @@ from mining.pipeline.preloading import preloading
 from mining.pipeline.recording import record
 from mining.pipeline.workplace import working
 from mining.store.commits import Snapshot, Tables, publish
+from mining.store.manifest import Files
 from mining.store.pruning import tidy
 
 
@@ -51,8 +52,10 @@ def carry_out(plan: Plan) -> Outcome:
         with engine.stage("tokenise"):
             loaded.dataframes.result()
             corpus.tokenise()
+        with anticipating(chosen, corpus, loaded.analyses):
             loaded.analyses.result()
-        snapshot = _mine(plan, chosen, intake, corpus)
+            models = {analysis.name: fit(analysis, corpus) for analysis in chosen}
+        snapshot = _mine(plan, chosen, intake, corpus, models)
         if plan.settings.report:
             _add_report(snapshot, plan, engine)
         snapshot.manifest.timings = dict(engine.timings)
@@ -60,10 +63,8 @@ def carry_out(plan: Plan) -> Outcome:
     return Outcome(snapshot, published=True, notices=snapshot.manifest.notices)
 
 
-def _mine(plan: Plan, chosen: list[Analysis], intake: Intake, corpus: Corpus) -> Snapshot:
+def _mine(plan: Plan, chosen: list[Analysis], intake: Intake, corpus: Corpus, models: dict[str, Files]) -> Snapshot:
     stage = corpus.engine.stage
-    with anticipating(chosen, corpus):
-        models = {analysis.name: fit(analysis, corpus) for analysis in chosen}
     for analysis in chosen:
         analysis.prepare(corpus)
     with stage("annotate"):

@@ -11,7 +11,6 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import IO
 
-import chardet
 import numpy as np
 import pyarrow as pa
 
@@ -29,6 +28,7 @@ _NOT_WESTERN = re.compile(
     rb"[\xc0-\xff](?:(?<=[\xc2\xc3])[\x80-\xbf]|(?<=[\xe2\xf0])[\x80-\x9f][\x80-\xbf]|(?:[\x80-\xbf]{0,2}[\xc0-\xff]){3})"
 )
 _SAMPLE_BYTES = 2**16
+_ASCII = bytes(range(1, 128))  # NUL is a sign of UTF-16
 
 codecs.register_error("mining.mark", lambda error: (UNDECODED, error.end))
 
@@ -146,11 +146,21 @@ def whole_lines(blocks: Iterable[bytes], place: str) -> Iterator[bytes]:
 
 def as_utf8(blocks: Iterator[bytes], named: str | None, place: str) -> Iterator[bytes]:
     """Text without its byte-order mark. Bytes that do not fit are an error, or marked if the encoding was named."""
-    head, blocks = peek(blocks)
+    lines = 1
+    for block in blocks:
+        # ASCII says nothing about the encoding, however long it goes on.
+        if named or not block.isascii() or b"\0" in block:
+            yield from _recode(chain([block], blocks), named, place, lines)
+            return
+        lines += _count_lines(block)
+        yield block
+
+
+def _recode(blocks: Iterator[bytes], named: str | None, place: str, lines: int) -> Iterator[bytes]:
+    head, blocks = peek(blocks, limits.BATCH_BYTES + _SAMPLE_BYTES)
     encoding = codecs.lookup(named or _encoding_of(head)).name
-    is_utf8 = encoding.startswith("utf-8")
     decoder = codecs.getincrementaldecoder(encoding)("mining.mark" if named else "strict")
-    lines, started = 1, False
+    started = False
 
     def misfit(before: bytes, fault: str) -> InputError:
         line = lines + before.decode(encoding, "replace").count("\n")
@@ -162,21 +172,28 @@ def as_utf8(blocks: Iterator[bytes], named: str | None, place: str) -> Iterator[
     for block in chain(blocks, [b""]):
         if encoding == "cp1252" and not named and (foreign := _NOT_WESTERN.search(block)):
             raise misfit(block[: foreign.start()], f'"{foreign[0].decode(encoding, "replace")}" is out of place')
-        if not (is_utf8 and block.isascii() and not decoder.getstate()[0]):
-            try:
-                block = decoder.decode(block, final=not block).encode()
-            except UnicodeDecodeError as error:
-                raise misfit(
-                    error.object[: error.start], f"byte {error.object[error.start]:#04x} is out of place"
-                ) from None
-            except UnicodeError as error:
-                raise InputError(f"{place}: it is not {encoding} ({error}). Name another with --encoding.") from None
+        try:
+            block = decoder.decode(block, final=not block).encode()
+        except UnicodeDecodeError as error:
+            raise misfit(
+                error.object[: error.start], f"byte {error.object[error.start]:#04x} is out of place"
+            ) from None
+        except UnicodeError as error:
+            raise InputError(f"{place}: it is not {encoding} ({error}). Name another with --encoding.") from None
         if block:
-            lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+            lines += _count_lines(block)
             yield block if started else block.removeprefix(codecs.BOM_UTF8)
             started = True
 
 
 def _encoding_of(head: bytes) -> str:
-    found = chardet.detect(head, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"]
-    return "utf-8" if found in (None, "ascii") else str(found)  # a plain start is also the start of UTF-8
+    import chardet  # with its models, a tenth of a second that ASCII files need not wait
+
+    start = len(head) - len(head.lstrip(_ASCII))
+    sample = head[max(start // 4 * 4 - 1024, 0) :][:_SAMPLE_BYTES]  # whole units of UTF-16 and UTF-32
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"]
+    return "utf-8" if found in (None, "ascii") else str(found)
+
+
+def _count_lines(block: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))

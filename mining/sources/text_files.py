@@ -12,8 +12,9 @@ from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
 from mining.sources.batches import Positions, Records, repeated
-from mining.sources.columns import NO_DATES, choose_columns, wants_dates
+from mining.sources.columns import NO_DATES, TEXT_NAMES, choose_columns, listed, simplified, wants_dates
 from mining.sources.dates import count_dates
+from mining.sources.notices import notify
 from mining.sources.source import Source
 from mining.sources.streams import peek, whole_lines
 
@@ -40,7 +41,9 @@ def read_text(blocks: Iterator[bytes], source: Source, settings: ReadingSettings
     columns = choose_columns(["text", *shared], settings.model_copy(update=fixed), source.name)
     done = 0
     batches = [[_document(blocks)]] if kind == DOCUMENTS else map(bytes.splitlines, whole_lines(blocks, source.name))
-    for texts in batches:
+    for number, texts in enumerate(batches):
+        if kind == LINES and number == 0 and texts and simplified(texts[0].decode()) in TEXT_NAMES:
+            notify(f"{source.name}: taking {listed([texts.pop(0).decode().strip()])} for its header.")
         text = pa.array(texts, pa.string())
         values = [text, *(repeated(value, len(text)) for value in shared.values())]
         yield Records(columns, dict(enumerate(values)), np.arange(len(text)) + done + 1, partial(_raw, texts))

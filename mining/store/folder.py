@@ -25,7 +25,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _ROW_GROUP = 65_536
-_SELDOM_REPEATING = ("text", "row", "key", "check", "origin")  # dictionary encoding would only slow these down
+_HASHES = ("key", "check")  # which do not compress
+_PLAIN = ("text", "row", "origin", "count", *_HASHES)  # which dictionary encoding would only slow down
 _SIGNATURE = b"headline-mining"
 _REQUESTS_AT_ONCE = 16
 _TAIL_BYTES = 2**16
@@ -118,12 +119,12 @@ class Folder:
             sink.write(data)
 
     def write_table(self, name: str, table: pa.Table) -> None:
-        repeating = [_leaf(field) for field in table.schema if field.name not in _SELDOM_REPEATING]
-        searched = [column for column in table.column_names if column != "text"]
-        with (
-            self.writing(name, durable=True) as sink,
-            pq.ParquetWriter(sink, table.schema, use_dictionary=repeating, write_statistics=searched) as writer,
-        ):
+        options = {
+            "use_dictionary": [_leaf(field) for field in table.schema if field.name not in _PLAIN],
+            "compression": {_leaf(field): "snappy" for field in table.schema if field.name not in _HASHES},
+            "write_statistics": [column for column in table.column_names if column != "text"],
+        }
+        with self.writing(name, durable=True) as sink, pq.ParquetWriter(sink, table.schema, **options) as writer:
             writer.write_table(table, _ROW_GROUP)
             writer.add_key_value_metadata({_SIGNATURE: PurePosixPath(name).name})
 

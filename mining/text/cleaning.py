@@ -4,12 +4,13 @@ import html
 import re
 import unicodedata
 from html.entities import html5
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+from mining.text.strings import bytes_and_offsets
 
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)")
 _PLAIN_FORMS = {
@@ -61,14 +62,6 @@ def is_empty_once_cleaned(texts: pa.StringArray) -> NDArray[np.bool_]:
     doubtful = doubtful[~np.asarray(pc.match_substring_regex(texts.take(doubtful), r"^[^&\pL\pN]*[\pL\pN]"))]
     empty[doubtful] = [not clean_one(text) for text in texts.take(doubtful).to_pylist()]
     return empty
-
-
-def bytes_and_offsets(texts: pa.StringArray) -> tuple[NDArray[np.uint8], NDArray[np.integer]]:
-    """Views of the array's memory: text i is bytes[offsets[i]:offsets[i + 1]]."""
-    _, offsets, data = texts.buffers()
-    width = np.int64 if pa.types.is_large_string(texts.type) else np.int32
-    own_offsets: NDArray[Any] = np.frombuffer(offsets or b"", width)[texts.offset : texts.offset + len(texts) + 1]
-    return np.frombuffer(data or b"", np.uint8), own_offsets
 
 
 def _decode_entity(entity: re.Match[str]) -> str:

@@ -8,6 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from mining.text.compiled import compiled
+from mining.text.strings import bytes_and_offsets
 
 Hashes = NDArray[np.uint64]
 
@@ -16,12 +17,7 @@ _C1, _C2 = np.uint64(0x87C37B91114253D5), np.uint64(0x4CF5AD432745937F)
 
 def hash_128(texts: pa.StringArray) -> tuple[Hashes, Hashes]:
     """The two halves of each text's MurmurHash3 x64_128, with seed 0. A null hashes as the empty text."""
-    if len(texts) == 0:
-        return np.empty(0, np.uint64), np.empty(0, np.uint64)
-    texts = (texts.fill_null("") if texts.null_count else texts).cast(pa.string())
-    _, offsets, data = texts.buffers()
-    bounds = np.frombuffer(memoryview(offsets).toreadonly(), np.int32, len(texts) + 1, texts.offset * 4)
-    return _murmur3(np.frombuffer(memoryview(data).toreadonly(), np.uint8), bounds)
+    return _murmur3(*bytes_and_offsets(texts))
 
 
 def hash_64(texts: pa.StringArray) -> Hashes:

@@ -17,6 +17,8 @@ from mining.text.words import Words
 KIND_BITS = 4
 """A key is the hash of the words, with its lowest bits replaced by 2 * n + has_stop_word."""
 
+_FILTER_BITS = 18
+
 
 @dataclass(frozen=True)
 class Ngrams:
@@ -59,6 +61,23 @@ def add_counts(tables: list[pa.Table]) -> pa.Table:
     return pa.table({"key": runs[0][0], "count": runs[0][1]})
 
 
+@compiled
+def first_occurrences(keys: Hashes, wanted: Hashes) -> NDArray[np.int64]:
+    """Where those of the ascending `wanted` keys that occur in `keys` first do."""
+    shift = np.uint64(64 - _FILTER_BITS)
+    missing = np.zeros(1 << _FILTER_BITS, np.uint16)  # by their highest bits, which rule out most keys at once
+    for key in wanted:
+        missing[key >> shift] += 1
+    firsts = np.full(len(wanted), -1)
+    for at in range(len(keys)):
+        if missing[keys[at] >> shift]:
+            place = np.searchsorted(wanted, keys[at])
+            if place < len(wanted) and wanted[place] == keys[at] and firsts[place] < 0:
+                firsts[place] = at
+                missing[keys[at] >> shift] -= 1
+    return firsts[firsts >= 0]
+
+
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:
     """Numba compiles a loop again for each mix of writable and read-only arguments."""
     array.flags.writeable = False
@@ -75,17 +94,18 @@ def _find(
     n: int,
     stop_free: bool,
 ) -> tuple[Hashes, NDArray[np.int32]]:
-    keys, starts, size = np.empty(len(ids), np.uint64), np.empty(len(ids), np.int32), 0
-    for document in range(len(offsets) - 1):
-        if in_document[document]:
-            for start in range(offsets[document], offsets[document + 1] - n + 1):
-                key, has_stop_word = hashes[ids[start]], is_stop[ids[start]]
-                for position in range(start + 1, start + n):
-                    key = chain(key, hashes[ids[position]])
-                    has_stop_word |= is_stop[ids[position]]
-                keys[size] = key >> np.uint64(KIND_BITS) << np.uint64(KIND_BITS) | np.uint64(2 * n + has_stop_word)
-                starts[size] = start
-                size += not (stop_free & has_stop_word)
+    keys, starts, size = np.empty(len(ids), np.uint64), np.empty(len(ids), np.int32), np.uint32(0)
+    for document in np.flatnonzero(in_document):
+        for start in range(offsets[document], offsets[document + 1] - n + 1):
+            word = np.uint32(ids[np.uint32(start)])
+            key, has_stop_word = hashes[word], is_stop[word]
+            for position in range(start + 1, start + n):
+                word = np.uint32(ids[np.uint32(position)])
+                key = chain(key, hashes[word])
+                has_stop_word |= is_stop[word]
+            keys[size] = key >> np.uint64(KIND_BITS) << np.uint64(KIND_BITS) | np.uint64(2 * n + has_stop_word)
+            starts[size] = start
+            size += np.uint32(not (stop_free & has_stop_word))
     return keys[:size], starts[:size]
 
 

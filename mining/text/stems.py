@@ -12,8 +12,11 @@ from mining.text.stopwords import ACRONYMS
 
 _REMEMBERED_WORDS = 500_000
 
-# How every suffix of the two stemmers ends. Half of the distinct words are names that end otherwise.
-_SUFFIX = r"(?:[seyli]|ed|ing|er|ic|[ae]nt|ion|ism|ator|ou)$"
+# How every suffix of the two stemmers ends; some go only after two syllables. Many names end otherwise.
+_SUFFIX = (
+    r"(?:[sey]|ed|ing|[lct]i|ogi|[lu]l|ical|ional|izer|ator|ation|alism"
+    r"|(?:[aeiouy].*[^aeiou].*){2}(?:al|er|ic|[ae]nt|ion|ism|ou))$"
+)
 
 # Stemmers and lemmatisers would merge these with unrelated words, or with stop words.
 _UNCHANGED = frozenset(["us", "wales", "news", "aids", "isis", "paris", "texas", "united", "gas", *ACRONYMS])

@@ -1,4 +1,4 @@
-"""Questions about each string of an Arrow array, answered as NumPy masks that may be written to."""
+"""Arrow's strings as NumPy sees them: their bytes, and masks that answer a question and may be written to."""
 
 from collections.abc import Collection
 
@@ -8,6 +8,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Mask = NDArray[np.bool_]
+
+
+def bytes_and_offsets(strings: pa.StringArray) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:
+    """Read-only views of the array's memory: string i is bytes[offsets[i]:offsets[i + 1]]."""
+    if len(strings) == 0:
+        return np.frombuffer(b"", np.uint8), np.frombuffer(bytes(4), np.int32)
+    strings = (strings.fill_null("") if strings.null_count else strings).cast(pa.string())
+    offsets, data = (memoryview(buffer or b"").toreadonly() for buffer in strings.buffers()[1:])
+    return np.frombuffer(data, np.uint8), np.frombuffer(offsets, np.int32, len(strings) + 1, strings.offset * 4)
 
 
 def as_mask(flags: pa.BooleanArray) -> Mask:

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 from propcache.api import cached_property
 
 from mining.text.compiled import compiled
+from mining.text.strings import bytes_and_offsets
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,10 @@ class Tokens:
     @classmethod
     def split(cls, texts: pa.StringArray) -> Tokens:
         """Split at ASCII white space, which is the only kind in cleaned text."""
-        pieces = pc.ascii_split_whitespace(texts)
-        encoded = pc.dictionary_encode(pieces.flatten())
-        tokens = cls(encoded.dictionary, encoded.indices.to_numpy(), pieces.offsets.to_numpy())
-        is_filled = pc.binary_length(tokens.vocabulary).to_numpy() > 0
-        return tokens if is_filled.all() else tokens.where(is_filled[tokens.ids])
+        data, starts, offsets = _split(*bytes_and_offsets(texts))
+        pieces = pa.StringArray.from_buffers(len(starts) - 1, pa.py_buffer(starts), pa.py_buffer(data))
+        encoded = pieces.dictionary_encode()
+        return cls(encoded.dictionary, encoded.indices.to_numpy(), offsets)
 
     @classmethod
     def from_documents(
@@ -73,24 +72,50 @@ class Tokens:
 Runs = tuple[NDArray[np.int32], NDArray[np.int32]]
 
 
+# The loops index by unsigned numbers, for which Numba need not check whether they count from the end.
+
+
+@compiled
+def _split(
+    data: NDArray[np.uint8], bounds: NDArray[np.int32]
+) -> tuple[NDArray[np.uint8], NDArray[np.int32], NDArray[np.int32]]:
+    """The tokens' bytes, where each starts in those, and each text's offset. Arrow's own split is far slower."""
+    packed = np.empty(bounds[-1] - bounds[0] + 1, np.uint8)
+    starts, offsets = np.empty((len(packed) + len(bounds)) // 2 + 2, np.int32), np.zeros(len(bounds), np.int32)
+    size = count = np.uint32(0)
+    for text in range(len(bounds) - 1):
+        in_token = False
+        for at in range(np.uint32(bounds[text]), np.uint32(bounds[text + 1])):
+            is_filled = (data[at] != 32) & ((data[at] < 9) | (data[at] > 13))
+            packed[size], starts[count] = data[at], size
+            count += np.uint32(is_filled & (not in_token))
+            size += np.uint32(is_filled)
+            in_token = is_filled
+        offsets[text + 1] = count
+    starts[count] = size
+    return packed[:size], starts[: count + np.uint32(1)], offsets
+
+
 @compiled
 def _sum_by_document(
     values: NDArray[np.float64], ids: NDArray[np.int32], offsets: NDArray[np.int32]
 ) -> NDArray[np.float64]:
     sums = np.zeros(len(offsets) - 1)
     for document in range(len(sums)):
-        for position in range(offsets[document], offsets[document + 1]):
-            sums[document] += values[ids[position]]
+        total = 0.0
+        for position in range(np.uint32(offsets[document]), np.uint32(offsets[document + 1])):
+            total += values[np.uint32(ids[position])]
+        sums[document] = total
     return sums
 
 
 @compiled
 def _keep(ids: NDArray[np.int32], offsets: NDArray[np.int32], is_kept: NDArray[np.bool_]) -> Runs:
-    kept, new_offsets, size = np.empty(len(ids), np.int32), np.zeros(len(offsets), np.int32), 0
+    kept, new_offsets, size = np.empty(len(ids), np.int32), np.zeros(len(offsets), np.int32), np.uint32(0)
     for document in range(len(offsets) - 1):
-        for position in range(offsets[document], offsets[document + 1]):
+        for position in range(np.uint32(offsets[document]), np.uint32(offsets[document + 1])):
             kept[size] = ids[position]
-            size += is_kept[position]
+            size += np.uint32(is_kept[position])
         new_offsets[document + 1] = size
     return kept[:size], new_offsets
 
@@ -99,14 +124,15 @@ def _keep(ids: NDArray[np.int32], offsets: NDArray[np.int32], is_kept: NDArray[n
 def _expand(
     ids: NDArray[np.int32], offsets: NDArray[np.int32], part_ids: NDArray[np.int32], part_offsets: NDArray[np.int32]
 ) -> Runs:
-    size = 0
-    for token in ids:
-        size += part_offsets[token + 1] - part_offsets[token]
-    expanded, new_offsets, size = np.empty(size, np.int32), np.zeros(len(offsets), np.int32), 0
+    starts, stops, size = part_offsets[:-1].view(np.uint32), part_offsets[1:].view(np.uint32), np.uint32(0)
+    for token in ids.view(np.uint32):
+        size += stops[token] - starts[token]
+    expanded, new_offsets, size = np.empty(size, np.int32), np.zeros(len(offsets), np.int32), np.uint32(0)
     for document in range(len(offsets) - 1):
-        for token in ids[offsets[document] : offsets[document + 1]]:
-            for part in range(part_offsets[token], part_offsets[token + 1]):
+        for position in range(np.uint32(offsets[document]), np.uint32(offsets[document + 1])):
+            token = np.uint32(ids[position])
+            for part in range(starts[token], stops[token]):
                 expanded[size] = part_ids[part]
-                size += 1
+                size += np.uint32(1)
         new_offsets[document + 1] = size
     return expanded, new_offsets

@@ -126,12 +126,25 @@ def test_a_missing_column_is_named(header, options, message, load, save):
         load(save(f"{header}\n{ROWS}"), **options)
 
 
+@pytest.mark.parametrize("repeats", [1, 1000, 20_000])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16-le"])
+def test_the_first_accent_may_come_anywhere(repeats, encoding, load, save):
+    loaded = load(save((HEADER + ROWS * repeats + "20200113,Café\n").encode(encoding)))
+    assert (len(loaded.texts), loaded.texts[-1]) == (8 * repeats + 1, "Café")
+
+
 def test_bytes_that_do_not_fit_are_reported_however_deep(load, save):
-    path = save((HEADER + ROWS * 1000).encode() + "20200113,Café\n".encode("cp1252"))
-    with pytest.raises(InputError, match=r"line 8,002: byte 0xe9.*--encoding"):
+    path = save((HEADER + ROWS * 20_000 + "20200113,Zürich\n" + ROWS * 1000).encode() + b"20200113,Caf\xe9\n")
+    with pytest.raises(InputError, match=r"line 168,003: byte 0xe9.*--encoding"):
         load(path)
     assert load(path, encoding="cp1252").texts[-1] == "Café"
-    assert load(path, encoding="utf-8").reasons == {8001: "bytes that do not fit the encoding"}
+    assert load(path, encoding="utf-8").reasons == {168_002: "bytes that do not fit the encoding"}
+
+
+@pytest.mark.parametrize("padding", [1, 3, 4096, 100_000])
+def test_zeros_at_the_end_do_not_make_a_file_utf16(padding, load, save):
+    loaded = load(save((HEADER + ROWS * 1000 + "20200113,Rain\n").encode() + bytes(padding)))
+    assert (len(loaded.texts), loaded.texts[-1]) == (8001, "Rain")
 
 
 def test_soft_hyphens_in_windows_1252(load, save):

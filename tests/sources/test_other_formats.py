@@ -93,6 +93,13 @@ def test_a_feed_never_resolves_entities(load, save):
         load(save(feed, "feed.rss"))
 
 
+@pytest.mark.parametrize("header", ["headline_text", "Headlines:", "TITLE"])
+def test_a_header_above_lines_of_text_is_no_document(header, load, save):
+    loaded = load(save(f"{header}\r\nRain at last\r\nNews\r\n", "list.txt"))
+    assert [(row["row"], row["text"]) for row in loaded.rows] == [(1, "Rain at last"), (2, "News")]
+    assert f'taking "{header}" for its header' in loaded.notices[0]
+
+
 def test_a_feed_in_another_encoding_with_markup_in_a_title(load, save):
     item = "<item><title><![CDATA[<b>Café</b> &amp; bar reopens after the long winter]]></title></item>"
     feed = f'<?xml version="1.0" encoding="windows-1252"?><rss version="2.0"><channel>{item}</channel></rss>'

@@ -21,7 +21,7 @@ from mining.engine.partition import Partition
 from mining.engine.workspace import Workspace
 from mining.store.ledger import Ledger, Parts
 from mining.text.hashing import Hashes
-from mining.text.ngrams import Ngrams, add_counts, count_keys
+from mining.text.ngrams import Ngrams, add_counts, count_keys, first_occurrences
 
 _RARE = 3
 _ENTRIES_A_RANGE = 4_000_000
@@ -115,14 +115,10 @@ class Leaderboard:
         return known["text"].take(pc.index_in(keys, known["key"]))
 
     def _find_spellings(self, partition: Partition, wanted: Hashes) -> pa.Table:
-        shift = np.uint64(44)
-        may_be_wanted = np.zeros(1 << 20, np.bool_)
-        may_be_wanted[wanted >> shift] = True
         found = []
         for ngrams, keys in self.find(partition):
-            near = np.flatnonzero(may_be_wanted[(keys >> shift).view(np.int64)])
-            first = pc.index_in(pa.array(wanted), pa.array(keys[near])).drop_null().to_numpy()
-            found.append(pa.table({"key": keys[near[first]], "text": ngrams.spell(near[first])}))
+            firsts = first_occurrences(keys, wanted)
+            found.append(pa.table({"key": keys[firsts], "text": ngrams.spell(firsts)}))
         return pa.concat_tables(found)
 
 

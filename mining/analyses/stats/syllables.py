@@ -5,8 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from mining.text.cleaning import bytes_and_offsets
-from mining.text.strings import matches
+from mining.text.strings import bytes_and_offsets, matches
 
 _END = "(?:[^a-z]|$)"
 _CONSONANT = "[b-df-hj-np-tv-xz]"
