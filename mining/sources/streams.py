@@ -28,7 +28,6 @@ _NOT_WESTERN = re.compile(
     rb"[\xc0-\xff](?:(?<=[\xc2\xc3])[\x80-\xbf]|(?<=[\xe2\xf0])[\x80-\x9f][\x80-\xbf]|(?:[\x80-\xbf]{0,2}[\xc0-\xff]){3})"
 )
 _SAMPLE_BYTES = 2**16
-_ASCII = bytes(range(1, 128))  # NUL is a sign of UTF-16
 
 codecs.register_error("mining.mark", lambda error: (UNDECODED, error.end))
 
@@ -148,8 +147,8 @@ def as_utf8(blocks: Iterator[bytes], named: str | None, place: str) -> Iterator[
     """Text without its byte-order mark. Bytes that do not fit are an error, or marked if the encoding was named."""
     lines = 1
     for block in blocks:
-        # ASCII says nothing about the encoding, however long it goes on.
-        if named or not block.isascii() or b"\0" in block:
+        # ASCII says nothing about the encoding, however long it goes on. UTF-16 can look like it, but for its zeros.
+        if named or not block.isascii() or (lines == 1 and b"\0" in block):
             yield from _recode(chain([block], blocks), named, place, lines)
             return
         lines += _count_lines(block)
@@ -189,8 +188,8 @@ def _recode(blocks: Iterator[bytes], named: str | None, place: str, lines: int) 
 def _encoding_of(head: bytes) -> str:
     import chardet  # with its models, a tenth of a second that ASCII files need not wait
 
-    start = len(head) - len(head.lstrip(_ASCII))
-    sample = head[max(start // 4 * 4 - 1024, 0) :][:_SAMPLE_BYTES]  # whole units of UTF-16 and UTF-32
+    ascii_end = (len(head) - len(head.lstrip(bytes(range(128))))) // 4 * 4  # in whole units of UTF-16 and UTF-32
+    sample = head[: min(ascii_end, 1024)] + head[ascii_end : ascii_end + _SAMPLE_BYTES]
     found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"]
     return "utf-8" if found in (None, "ascii") else str(found)
 
