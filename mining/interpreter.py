@@ -22,4 +22,7 @@ def unhindered() -> Iterator[None]:
         yield
     finally:
         sys.setswitchinterval(interval)
+        if not gc.get_freeze_count():  # these two calls make every object old, which spares it the next searches
+            gc.freeze()
+            gc.unfreeze()
         gc.set_threshold(*thresholds)

@@ -34,8 +34,8 @@ class Analysis:
         """On the driver, in a run or refit: the tables that become `self.model`, here and in later updates."""
         return {}
 
-    def anticipate(self, partition: Partition) -> None:
-        """May be called while models are fitted: do part of `annotate` or `tally` that the partition will remember."""
+    def anticipate(self, corpus: Corpus) -> None:
+        """On the driver, beside the fits, if a thread is spare: work that later steps would do. It may be cut short."""
 
     def prepare(self, corpus: Corpus) -> None:
         """On the driver, in updates too, once every model is there: passes whose results `annotate` needs."""

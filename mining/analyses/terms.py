@@ -34,6 +34,9 @@ class Terms(Analysis):
         idf = inverse_document_frequency(np.asarray(kept["documents"]), documents)
         return {"vocabulary": kept.select(["key", "term", "documents"]).append_column("idf", pa.array(idf))}
 
+    def anticipate(self, corpus: Corpus) -> None:
+        corpus.map(self._write_index, label="index words")
+
     def prepare(self, corpus: Corpus) -> None:
         if corpus.is_update:
             corpus.map(_send_spellings, label="hash terms")
@@ -64,6 +67,10 @@ class Terms(Analysis):
             }
         )
         return {"terms": terms.sort_by([("count", "descending"), ("term", "ascending")])}
+
+    def _write_index(self, partition: Partition) -> None:
+        for name, table in self.itemise(partition).items():
+            partition.workspace.write_part(name, partition.index, table)
 
 
 def default_min_df(documents: int) -> int:

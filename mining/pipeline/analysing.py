@@ -54,8 +54,8 @@ def fit(analysis: Analysis, corpus: Corpus) -> Files:
 
 def mine_partitions(analyses: list[Analysis], corpus: Corpus) -> Mined:
     """Annotate, store and tally every partition. In an update the tallies take in the stored ones."""
-    documents = f"{corpus.workspace.run_folder}/documents"
-    finished = {f"{documents}/{name}" for name in (corpus.workspace.out / documents).names()}
+    folder = corpus.workspace.run_folder
+    finished = {f"{folder}/{name}" for name in (corpus.workspace.out / folder).names()}
     merge = partial(_merge, analyses)
     mined: Mined = corpus.fold_frame(_mine_partition, merge, analyses, finished, label="annotate")
     if corpus.previous and corpus.is_update:
@@ -80,7 +80,9 @@ def _mine_partition(partition: Partition, analyses: list[Analysis], finished: se
     parts = {"documents": {path: len(partition.rows)}}
     for analysis in analyses:
         for name, table in analysis.itemise(partition).items():
-            parts[name] = workspace.write_part(name, partition.index, table)
+            if (path := workspace.path(name, partition.index)) not in finished:
+                workspace.out.write_table(path, table)
+            parts[name] = {path: len(table)}
     return Mined({analysis.name: analysis.tally(partition) for analysis in analyses}, parts)
 
 

@@ -47,7 +47,8 @@ class Embedding:
 
         points = normalize(self._points[:, : _components(k)])
         starts, _ = kmeans_plusplus(points[:SEEDING_ROWS], k, random_state=seed, n_local_trials=12)
-        with dask.config.set(scheduler="synchronous"):  # the sample is here, and too small to be worth sending
+        # The sample is here, and too small to be worth sending or to repay optimising its graphs.
+        with dask.config.set(scheduler="synchronous", array_optimize=None):
             model = _kmeans_class()(k, init=starts, max_iter=ITERATIONS)
             return np.asarray(model.fit(da.from_array(points, chunks=-1, name=False)).labels_, np.int32)
 

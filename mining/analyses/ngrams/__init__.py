@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from mining.analyses.base import Analysis, Tables
-from mining.analyses.ngrams.leaderboard import Leaderboard
+from mining.analyses.ngrams.leaderboard import Leaderboard, Standings
 from mining.engine.corpus import Corpus
 from mining.engine.partition import Partition
 from mining.text.hashing import Hashes
@@ -39,9 +39,11 @@ PHRASES = Leaderboard("phrases", _find_phrases, _CLUSTER_BITS, places=20)
 
 class NgramCounts(Analysis):
     name = "ngrams"
+    _standings: Standings | None = None
 
-    def anticipate(self, partition: Partition) -> None:
-        NGRAMS.send(partition)
+    def anticipate(self, corpus: Corpus) -> None:
+        corpus.map(NGRAMS.send, label="send ngrams")
+        self._standings = NGRAMS.standings(corpus)
 
     def tally(self, partition: Partition) -> Tables:
         NGRAMS.send(partition)
@@ -50,9 +52,9 @@ class NgramCounts(Analysis):
         return {}
 
     def finish(self, tally: Tables, corpus: Corpus) -> Tables:
-        tables = {"ngrams": _ngrams_table(NGRAMS.leaders(corpus))}
+        tables = {"ngrams": _ngrams_table((self._standings or NGRAMS.standings(corpus)).record(corpus))}
         if "clusters" in self.settings.analyses:
-            tables["cluster_phrases"] = _phrases_table(PHRASES.leaders(corpus))
+            tables["cluster_phrases"] = _phrases_table(PHRASES.standings(corpus).record(corpus))
         return tables
 
 

@@ -29,6 +29,16 @@ _LEADERS = pa.schema({"key": pa.uint64(), "count": pa.uint32(), "text": pa.strin
 
 
 @dataclass(frozen=True)
+class Standings:
+    leaders: pa.Table  # the `key`, `count` and `text` of each list's leaders
+    ledgers: dict[str, Parts]
+
+    def record(self, corpus: Corpus) -> pa.Table:
+        corpus.ledgers |= self.ledgers
+        return self.leaders
+
+
+@dataclass(frozen=True)
 class Leaderboard:
     name: str
     find: Callable[[Partition], Iterator[tuple[Ngrams, Hashes]]]  # occurrences, and the key of each on this board
@@ -42,8 +52,8 @@ class Leaderboard:
         if not partition.has_sent(self.name):
             partition.send(self.name, count_keys(np.concatenate([keys for _, keys in self.find(partition)])))
 
-    def leaders(self, corpus: Corpus) -> pa.Table:
-        """The `key`, `count` and `text` of each list's leaders, over every row that OUT will hold."""
+    def standings(self, corpus: Corpus) -> Standings:
+        """Over every row that OUT will hold."""
         names = {tier: f"ledgers/{self.name}-{tier}" for tier in ("common", "rare", "leaders")}
         common, rare, board = map(corpus.ledger, names.values())
         earlier = pa.concat_tables([_LEADERS.empty_table(), *board.between(0, 2**64 - 1)])
@@ -53,16 +63,17 @@ class Leaderboard:
             results = corpus.map_ranges(self._rebuild, common, rare, label=f"count {self.name}", at_least=ranges)
         else:
             results = corpus.map_ranges(self._extend, common, rare, self._floors(earlier), label=f"count {self.name}")
+        ledgers = {}
         for tier in ("common", "rare"):
             written = {path: rows for _, tiers in results for path, rows in tiers.get(tier, {}).items()}
-            corpus.ledgers[names[tier]] = written if rebuilding else corpus.ledgers[names[tier]] | written
+            ledgers[names[tier]] = written if rebuilding else corpus.ledgers[names[tier]] | written
 
         contenders = pa.concat_tables(best for best, _ in results)
         unchanged = earlier.filter(pc.invert(pc.is_in(earlier["key"], contenders["key"]))).drop_columns("text")
         leaders = self._best(pa.concat_tables([contenders, unchanged])).sort_by("key")
         leaders = leaders.append_column("text", self._spell(corpus, leaders["key"], earlier))
-        corpus.ledgers[names["leaders"]] = corpus.workspace.write_part(names["leaders"], 0, leaders)
-        return leaders
+        ledgers[names["leaders"]] = corpus.workspace.write_part(names["leaders"], 0, leaders)
+        return Standings(leaders, ledgers)
 
     def _rebuild(
         self, keys: KeyRange, workspace: Workspace, common: Ledger, rare: Ledger

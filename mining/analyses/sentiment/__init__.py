@@ -21,8 +21,8 @@ class Sentiment(Analysis):
     name = "sentiment"
     slow_imports = ("mining.analyses.sentiment.scores",)
 
-    def anticipate(self, partition: Partition) -> None:
-        self.annotate(partition)
+    def anticipate(self, corpus: Corpus) -> None:
+        corpus.map(lambda partition: len(self.annotate(partition)), label="score sentiment")
 
     def annotate(self, partition: Partition) -> dict[str, Any]:
         from mining.analyses.sentiment.scores import score  # TextBlob is slow to import

@@ -45,6 +45,8 @@ def processes(count: int, cluster: Cluster, warm_up: Callable[[], None]) -> Iter
         from distributed import Client, Scheduler, SpecCluster
         from distributed.system import MEMORY_LIMIT
 
+        # It would report each ended worker with a traceback, at times after `silence_logs` has lapsed.
+        logging.getLogger("distributed.batched").setLevel(logging.WARNING)
         scheduler = {"cls": Scheduler, "options": {"host": "127.0.0.1", "port": 0, **NO_DASHBOARD}}
         with (
             dask.config.set(_CONFIG),
