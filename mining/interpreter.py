@@ -16,8 +16,8 @@ def unhindered() -> Iterator[None]:
     interval, thresholds = sys.getswitchinterval(), gc.get_threshold()
     # Tasks return to Python between short Arrow and NumPy calls, and would wait 5 ms each time for a busy thread.
     sys.setswitchinterval(0.0001)
-    # Imports make a million objects that are never garbage. Searching them takes a second in all.
-    gc.set_threshold(200_000)
+    # Imports make nearly a million objects that are never garbage. Searching them takes a second in all.
+    gc.set_threshold(1_000_000)
     try:
         yield
     finally:

@@ -12,7 +12,7 @@ from typing import NoReturn
 from mining.interpreter import unhindered
 
 # glibc's names for its options, and their numbers in mallopt.
-_MALLOC = {"MALLOC_TRIM_THRESHOLD_": (-1, 2**28), "MALLOC_MMAP_THRESHOLD_": (-3, 2**25)}
+_MALLOC = {"MALLOC_TRIM_THRESHOLD_": (-1, 2**28), "MALLOC_TOP_PAD_": (-2, 2**26), "MALLOC_MMAP_THRESHOLD_": (-3, 2**25)}
 
 
 def run_and_exit(command: Callable[[], int]) -> NoReturn:
