@@ -13,7 +13,7 @@ from statistics import median
 from tests.benchmarks.timing import CORE_JOB, HEADLINES, made_up_corpus, measure, print_header, print_row
 
 PEERS = Path(__file__).with_name("peers")
-SLOW = ("spark", "notebook")  # these take minutes, and run in the first round only
+SLOW = ("notebook",)  # it takes several minutes, and runs in the first round only
 OURS = {"threads": [], "two worker processes": ["--workers", "2"]}
 
 

@@ -53,13 +53,22 @@ def _watch_memory(pid, samples, ended):
             samples.append(sum(process.memory_info().rss for process in [parent, *parent.children(recursive=True)]))
 
 
-def made_up_corpus(folder, rows):
-    path = Path(folder) / f"made-up-{rows}.csv"
-    pyarrow.csv.write_csv(generate(rows, themes=15).select(["publish_date", "headline_text"]), path)
+def made_up_corpus(folder, rows, seed=0):
+    path = Path(folder) / f"made-up-{rows}-{seed}.csv"
+    pyarrow.csv.write_csv(generate(rows, themes=15, seed=seed).select(["publish_date", "headline_text"]), path)
+    return path
+
+
+def made_up_documents(folder, count, sentences=1_000):
+    path, lines = Path(folder) / "made-up-documents.csv", generate(count * sentences)["headline_text"].to_pylist()
+    texts = [". ".join(lines[start : start + sentences]) + "." for start in range(0, len(lines), sentences)]
+    pyarrow.csv.write_csv(pa.table({"text": texts}), path)
     return path
 
 
 def count_rows(corpus):
+    if documents := list(corpus.glob("*.txt")):
+        return len(documents)
     files = sorted(corpus.glob("*.csv")) if corpus.is_dir() else [corpus]
     options = pa.csv.ParseOptions(newlines_in_values=True)
     return sum(len(batch) for file in files for batch in pa.csv.open_csv(file, parse_options=options))

@@ -89,3 +89,8 @@ def test_hashes_are_murmur3(texts, skipped):
     firsts, seconds = hash_128(pa.array(texts, pa.string())[skipped:])
     expected = [mmh3.hash64(text.encode(), signed=False) for text in texts[skipped:]]
     assert list(zip(firsts.tolist(), seconds.tolist(), strict=True)) == expected
+
+
+@given(st.lists(st.text("aé \t\n\r", max_size=12), max_size=8), st.integers(0, 3))
+def test_any_slice_of_texts_splits_as_python_does(texts, start):
+    assert listed(Tokens.split(pa.array(texts, pa.string())[start:])) == [text.split() for text in texts[start:]]

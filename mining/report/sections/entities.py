@@ -38,7 +38,7 @@ def build(stored: Stored) -> Section | None:
         for kind in _PLURALS
         if named[kind]
     ]
-    findings = [f"By mentions, {wording.listed(leaders)}."] if leaders else []
+    findings = [f"By a model's count of mentions, {wording.listed(leaders)}."] if leaders else []
     findings += ["A statistical model finds the names, and gets some wrong.", *sampling(stored, "entity_types")]
     return Section("entities", "Entities", findings, blocks, "Names" if leaders else "")
 

@@ -1,0 +1,49 @@
+"""Results that a release wrote: made-up headlines, with every analysis, as a run and an update."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import mining
+from mining.demo import generate
+from mining.store.manifest import FORMAT_VERSION
+
+RELEASED = Path(__file__).with_name("released")
+
+
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def out(request, tmp_path):
+    shutil.unpack_archive(RELEASED / f"format-{request.param}.zip", tmp_path / "results")
+    return tmp_path / "results"
+
+
+def test_every_table_opens_whole(out):
+    listed = json.loads((out / "commits" / "000002.json").read_text())["tables"]
+    results = mining.open(out)
+    assert results.tables == sorted(listed)
+    for name, files in listed.items():
+        stored = pd.concat([pd.read_parquet(out / file) for file in files], ignore_index=True)
+        pd.testing.assert_frame_equal(results.table(name), stored)
+    assert len(results.documents) == 400
+
+
+def test_they_can_be_searched_and_reported(out, headlines):
+    text = mining.open(out).table("documents").text.iloc[-1]
+    assert mining.open(out).similar(text).score.iloc[0] == pytest.approx(1)
+    assert headlines("report", out).status == 0
+    assert mining.open(out).table("clusters").label[0] in (out / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("refit", [False, True])
+def test_an_update_adds_to_them_as_to_new_results(out, refit, tmp_path):
+    pytest.importorskip("en_core_web_sm")
+    stored = mining.open(out).table("documents", ["date", "text"])
+    new = generate(100, seed=1).select(["publish_date", "headline_text"]).to_pandas()
+    night = [new, stored.tail(20)]
+    updated = mining.update(night, out, refit=refit)
+    fresh = mining.run([stored, *night], tmp_path / "fresh", only="ngrams", report=False)
+    assert updated.manifest["counts"] == fresh.manifest["counts"]
+    pd.testing.assert_frame_equal(updated.table("ngrams"), fresh.table("ngrams"))
