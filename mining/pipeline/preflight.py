@@ -28,7 +28,7 @@ def warm_up(settings: Settings) -> None:
     """Load the libraries that every worker needs."""
     analyses.chosen(settings)
     import_module("dask.dataframe")
-    hash_64(stem_words(pa.array(["warm"]), settings.stemmer))
+    hash_64(stem_words(pa.array(["warming"]), settings.stemmer))
 
 
 def check_workers(engine: Engine, sources: list[Source], workspace: Workspace, witness: str) -> None:

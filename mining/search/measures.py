@@ -30,10 +30,13 @@ class Cosine:
     def __init__(self, index: Index, query: Tokens) -> None:
         self.settings = index.settings.model_copy(update={"word_pairs": False, "norm": "l2"})
         self.lexicon = index.lexicon
+        spelt = self.lexicon.terms_of_words(query.vocabulary)[query.ids]
+        # Only words that the corpus lacks need the stemmer, which is slow to load.
+        others = query.vocabulary.take(query.ids[spelt < 0])
         with interpreted():
-            terms = Terms.of(index.words_of(query), self.settings)
-        self.is_empty = not len(terms.spellings.ids)
-        known = self.lexicon.terms_of_keys(terms.hashes[terms.spellings.ids])
+            terms = Terms.of(index.words_of(Tokens.split(others)), self.settings)
+        known = np.append(spelt[spelt >= 0], self.lexicon.terms_of_keys(terms.hashes[terms.spellings.ids]))
+        self.is_empty = not len(known) and not len(terms.spellings.ids)
         # The last place, which no term has, is where the -1 of a stop word leads.
         self.weights = np.append(self._weigh(np.zeros_like(known), known, 1).toarray()[0], 0).astype(np.float64)
 

@@ -1,22 +1,28 @@
 """Reaching a path or URL, and naming it without its secrets."""
 
+from __future__ import annotations
+
 import errno
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-
-import fsspec
+from typing import TYPE_CHECKING
 
 from mining.errors import InputError, MiningError
+
+if TYPE_CHECKING:
+    from fsspec import AbstractFileSystem
 
 # A password may hold slashes, but a port is no password.
 _CREDENTIALS = re.compile(r"(?<=://)(?:[^/\s]+|[^/\s:@\[]*:(?!\d+/)[^\s@]*)@")
 _QUERY = re.compile(r"(https?://[^\s?]+)\?\S+")
 
 
-def connect(url: str) -> tuple[fsspec.AbstractFileSystem, str]:
+def connect(url: str) -> tuple[AbstractFileSystem, str]:
     """The file system that holds a path or URL, and the path within it."""
+    import fsspec  # not sooner, since `--help` needs only `redact`
+
     if "://" not in url:
         return fsspec.filesystem("file"), os.path.abspath(os.path.expanduser(url))
     if _is_s3(url):

@@ -27,6 +27,8 @@ def stem_words(words: pa.StringArray, stemmer: Stemmer) -> pa.StringArray:
         return words
     may_change = pc.match_substring_regex(words, "" if stemmer == "lemma" else _SUFFIX)
     changing = words.filter(may_change).to_numpy(zero_copy_only=False)
+    if not len(changing):
+        return words
     with in_turn:
         stems = list(map(_remembering(stemmer), changing))
     return pc.replace_with_mask(words, may_change, pa.array(stems, pa.string()))
