@@ -17,12 +17,10 @@ from mining.pipeline.analysing import fit, mine_partitions
 from mining.pipeline.anticipating import anticipating
 from mining.pipeline.intake import Intake, row_schema, take_in
 from mining.pipeline.plan import Plan
-from mining.pipeline.preflight import warm_up
-from mining.pipeline.preloading import preloading
+from mining.pipeline.preloading import Preloading, preloading, warm_up
 from mining.pipeline.recording import record
 from mining.pipeline.workplace import working
 from mining.store.commits import Snapshot, Tables, publish
-from mining.store.manifest import Files
 from mining.store.pruning import tidy
 
 
@@ -49,13 +47,7 @@ def carry_out(plan: Plan) -> Outcome:
         if plan.command == "update" and plan.base and not intake.parts:
             return Outcome(plan.base, published=False, notices=intake.notices)
         corpus = _assemble(plan, intake, engine, workspace)
-        with engine.stage("tokenise"):
-            loaded.dataframes.result()
-            corpus.tokenise()
-        with anticipating(chosen, corpus, loaded.analyses):
-            loaded.analyses.result()
-            models = {analysis.name: fit(analysis, corpus) for analysis in chosen}
-        snapshot = _mine(plan, chosen, intake, corpus, models)
+        snapshot = _mine(plan, chosen, intake, corpus, loaded)
         if plan.settings.report:
             _add_report(snapshot, plan, engine)
         snapshot.manifest.timings = dict(engine.timings)
@@ -63,8 +55,14 @@ def carry_out(plan: Plan) -> Outcome:
     return Outcome(snapshot, published=True, notices=snapshot.manifest.notices)
 
 
-def _mine(plan: Plan, chosen: list[Analysis], intake: Intake, corpus: Corpus, models: dict[str, Files]) -> Snapshot:
+def _mine(plan: Plan, chosen: list[Analysis], intake: Intake, corpus: Corpus, loaded: Preloading) -> Snapshot:
     stage = corpus.engine.stage
+    with stage("tokenise"):
+        loaded.dataframes.result()
+        corpus.tokenise()
+    with anticipating(chosen, corpus, loaded.analyses):
+        loaded.analyses.result()
+        models = {analysis.name: fit(analysis, corpus) for analysis in chosen}
     for analysis in chosen:
         analysis.prepare(corpus)
     with stage("annotate"):

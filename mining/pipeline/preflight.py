@@ -1,34 +1,22 @@
-"""Getting workers ready, and finding out before the long work whether they can do it."""
+"""Finding out before the long work whether the workers can do it."""
 
 from __future__ import annotations
 
 import os
-from importlib import import_module
 from itertools import islice
-
-import pyarrow as pa
 
 from mining import analyses
 from mining.engine.tasks import Engine
 from mining.engine.workspace import Workspace
 from mining.errors import InputError
-from mining.settings import Settings
+from mining.pipeline.preloading import warm_up
 from mining.sources import Source, has_changed
 from mining.sources.streams import is_web
 from mining.store.filesystems import connect, explaining
-from mining.text.hashing import hash_64
-from mining.text.stems import stem_words
 
 _FOLDERS_TRIED = 8
 _SHARE_IT = "Put it on storage that every worker mounts at the same path, or use s3://."
 _SAME_STORE = "Give workers the driver's AWS_ENDPOINT_URL and credentials."
-
-
-def warm_up(settings: Settings) -> None:
-    """Load the libraries that every worker needs."""
-    analyses.chosen(settings)
-    import_module("dask.dataframe")
-    hash_64(stem_words(pa.array(["warming"]), settings.stemmer))
 
 
 def check_workers(engine: Engine, sources: list[Source], workspace: Workspace, witness: str) -> None:

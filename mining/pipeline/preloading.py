@@ -1,4 +1,4 @@
-"""Importing slow libraries while the first passes run, which mostly leave the interpreter free."""
+"""Loading slow libraries ahead of their use."""
 
 from __future__ import annotations
 
@@ -10,8 +10,11 @@ from importlib import import_module
 
 import pyarrow as pa
 
+from mining import analyses
 from mining.analyses.base import Analysis
+from mining.settings import Settings
 from mining.text.hashing import hash_64
+from mining.text.stems import stem_words
 
 
 @dataclass(frozen=True)
@@ -24,9 +27,17 @@ class Preloading:
 
 @contextmanager
 def preloading(chosen: list[Analysis]) -> Iterator[Preloading]:
+    """On the driver, while the first passes run, which mostly leave the interpreter free."""
     names = [name for analysis in chosen for name in analysis.slow_imports]
     with ThreadPoolExecutor(1) as loader:
         yield Preloading(loader.submit(_load_dataframes), loader.submit(_import_each, names))
+
+
+def warm_up(settings: Settings) -> None:
+    """In a worker, before it takes tasks."""
+    analyses.chosen(settings)
+    _load_dataframes()
+    stem_words(pa.array(["warming"]), settings.stemmer)
 
 
 def _load_dataframes() -> None:

@@ -40,6 +40,8 @@ def build(stored: Stored) -> Section | None:
     ]
     findings = [f"By a model's count of mentions, {wording.listed(leaders)}."] if leaders else []
     findings += ["A statistical model finds the names, and gets some wrong.", *sampling(stored, "entity_types")]
+    if not stored.rows("entity_examples"):
+        findings.append("No text with a name is short enough to show as an example.")
     return Section("entities", "Entities", findings, blocks, "Names" if leaders else "")
 
 
