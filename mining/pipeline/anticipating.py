@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from dask.base import compute
+from dask.callbacks import Callback
+from dask.delayed import Delayed
+
 from mining.analyses.base import Analysis
 from mining.engine.corpus import Corpus
-from mining.engine.tasks import Engine, Result
+from mining.engine.tasks import Engine
 
 
 @contextmanager
@@ -48,20 +52,10 @@ class _SpareThread(Engine):
 
     is_over: threading.Event = field(default_factory=threading.Event)
 
-    def map(self, function: Callable[..., Result], items: Sequence[Any], *shared: Any, label: str) -> list[Result]:
-        results = []
-        for item in items:
-            if self.is_over.is_set():
-                raise CancelledError
-            results.append(function(item, *shared))
-        return results
+    def _compute(self, wanted: list[Delayed], counted: list[Delayed], label: str) -> list[Any]:
+        guard = Callback(pretask=self._stop_if_over)
+        return list(compute(*wanted, optimize_graph=False, scheduler="synchronous", callbacks=[guard._callback]))
 
-    def fold(
-        self,
-        function: Callable[..., Result],
-        merge: Callable[[list[Result]], Result],
-        items: Sequence[Any],
-        *shared: Any,
-        label: str,
-    ) -> Result:
-        return merge(self.map(function, items, *shared, label=label))
+    def _stop_if_over(self, *_: object) -> None:
+        if self.is_over.is_set():
+            raise CancelledError

@@ -26,16 +26,16 @@ def unanticipated(demo_csv, tmp_path_factory):
 
 @pytest.mark.parametrize("last_pass", ["send ngrams", "count ngrams", "spell ngrams", "index words", "score sentiment"])
 def test_it_may_be_cut_short_within_any_pass(last_pass, unanticipated, demo_csv, tmp_path, monkeypatch):
-    reached, map_all, fit = threading.Event(), _SpareThread.map, Clusters.fit
+    reached, compute, fit = threading.Event(), _SpareThread._compute, Clusters.fit
 
-    def map_one_then_stop(spare, function, items, *shared, label):
+    def compute_one_then_stop(spare, wanted, counted, label):
         if label == last_pass:
-            map_all(spare, function, items[:1], *shared, label=label)
+            compute(spare, counted[:1], counted[:1], label)
             spare.is_over.set()
             reached.set()
-        return map_all(spare, function, items, *shared, label=label)
+        return compute(spare, wanted, counted, label)
 
-    monkeypatch.setattr(_SpareThread, "map", map_one_then_stop)
+    monkeypatch.setattr(_SpareThread, "_compute", compute_one_then_stop)
     monkeypatch.setattr(Clusters, "fit", lambda *arguments: reached.wait(60) and fit(*arguments))
     tables, file_rows = mine(demo_csv, tmp_path)
     assert file_rows == unanticipated[1]
