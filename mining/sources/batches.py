@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
-from mining.sources.columns import Columns, simplified
+from mining.sources.columns import DETAIL_NAMES, Columns, simplified
 from mining.sources.date_order import DateEvidence
 from mining.sources.dates import read_dates
 from mining.sources.streams import UNDECODED
@@ -41,10 +41,15 @@ Record = TypeVar("Record")
 class Batch:
     """A run of one file's records. Each is in exactly one of `rows`, `rejects` and `blank`."""
 
-    rows: pa.Table  # row, text, date (month first where it matters), date_if_day_first, then the kept columns
+    # row, text, date (month first where it matters), date_if_day_first, id, link, outlet, language, then the other
+    # kept columns
+    rows: pa.Table
     rejects: pa.Table
     blank: int
     dates: DateEvidence
+    columns: dict[str, list[str]] = field(default_factory=dict)  # the input's names for "text", "date", "link"...
+    placeholders: int = 0  # how many of the rejects are no fault of the file, and so count towards no limit
+    unterminated: int | None = None  # the file's last row, if it has no line ending and so may be half written
 
 
 class Reject(NamedTuple):
@@ -97,11 +102,13 @@ def sort_out(records: Records, settings: ReadingSettings, place: str) -> Batch:
                 *(pc.replace_substring_regex(part, r"\.0$", "") for part in parts), "-"
             )
         dates = read_dates(usable(values), simplified(columns.names[columns.date]))
-    rows = pa.Table.from_arrays(
-        [usable(pa.array(records.numbers)), usable(text), dates.month_first, dates.day_first, *map(usable, kept)],
-        names=["row", "text", "date", "date_if_day_first", *settings.keep],
-    )
-    return Batch(rows, pa.Table.from_pylist(rejects, REJECTS), blank, dates.evidence)
+    rows = {"row": usable(pa.array(records.numbers)), "text": usable(text)}
+    rows |= {"date": dates.month_first, "date_if_day_first": dates.day_first}
+    rows |= dict.fromkeys(DETAIL_NAMES, pa.nulls(len(rows["row"]), pa.string()))
+    for role, position in columns.details.items():
+        rows[role] = _empty_as_null(pc.utf8_trim_whitespace(as_strings(usable(records.values[position]))))
+    rows |= zip(settings.keep, map(usable, kept), strict=True)
+    return Batch(pa.table(rows), pa.Table.from_pylist(rejects, REJECTS), blank, dates.evidence, columns.used)
 
 
 def in_batches(records: Iterable[Record], size_of: Callable[[Record], int]) -> Iterator[list[Record]]:

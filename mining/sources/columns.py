@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import product
 
@@ -21,6 +21,17 @@ DATE_NAMES = (
     *("publishedat", "publishedon", "publishtime", "datetime", "timestamp", "createdat", "created", "createdutc"),
     *("seendate", "dates", "datum", "fecha", "dt", "postedat", "time", "updated", "updatedat"),
 )
+# What an input may say about an article. Every batch has these columns.
+DETAIL_NAMES = {
+    "id": ("guid", "articleid", "storyid", "storiesid", "uuid", "idstr", "tweetid", "id"),
+    "link": ("link", "url", "weburl", "articleurl", "articlelink", "storyurl", "permalink", "canonicalurl", "href"),
+    "outlet": (
+        *("outlet", "outletname", "medianame", "sourcename", "sourcetitle", "publication", "publicationname"),
+        *("publisher", "publishername", "publishertitle", "newspaper", "newssource", "source", "sitename"),
+        *("sourcedomain", "domain", "site", "feed"),
+    ),
+    "language": ("language", "lang", "languagecode", "langcode"),
+}
 NO_DATES = "none"
 _DATE_PARTS = ("year", "month", "day")
 _ENVELOPE = re.compile(r"^(_source|data|fields|attributes)\.|\.rendered$")  # what an API wraps a value in
@@ -36,10 +47,21 @@ class Columns:
     date: int | None
     kept: tuple[int, ...]
     year_and_month: tuple[int, ...] = ()  # if `date` holds only the day of the month
+    details: dict[str, int] = field(default_factory=dict)  # those of DETAIL_NAMES that the file has
+
+    @property
+    def needed(self) -> list[int]:
+        return sorted({self.text, *self.kept, *self.year_and_month, *([] if self.date is None else [self.date])})
 
     @property
     def wanted(self) -> list[int]:
-        return sorted({self.text, *self.kept, *self.year_and_month, *([] if self.date is None else [self.date])})
+        return sorted({*self.needed, *self.details.values()})
+
+    @property
+    def used(self) -> dict[str, list[str]]:
+        dates = [] if self.date is None else [*self.year_and_month, self.date]
+        roles = {"text": [self.text], "date": dates} | {role: [at] for role, at in self.details.items()}
+        return {role: [self.names[at] or str(at + 1) for at in found] for role, found in roles.items() if found}
 
     @property
     def may_have_index(self) -> bool:
@@ -98,12 +120,14 @@ def choose_columns(names: Sequence[str], settings: ReadingSettings, place: str) 
     date, year_and_month = find_date_parts(names, settings)
     if date is None and settings.date_column and wants_dates(settings):
         raise missing(f'date column "{settings.date_column}"', f"--date-column, or use --date-column {NO_DATES}")
+    usual = {role: _find_usual(names, known) for role, known in DETAIL_NAMES.items()}
+    details = {role: at for role, at in usual.items() if at is not None and at != text}
     kept = []
     for asked in settings.keep:
-        if (position := _find_asked(names, asked)) is None:
+        if (position := _find_asked(names, asked)) is None and (position := details.get(asked)) is None:
             raise missing(f'column "{asked}"', "--keep")
         kept.append(position)
-    return Columns(tuple(names), text, date, tuple(kept), year_and_month)
+    return Columns(tuple(names), text, date, tuple(kept), year_and_month, details)
 
 
 def listed(names: Sequence[str], most: int = 30) -> str:

@@ -21,7 +21,7 @@ from mining.sources.columns import Columns, is_position, listed
 from mining.sources.headers import Header, count_filled, find_header, first_rows, lay_out, usual_width
 from mining.sources.notices import notify
 from mining.sources.quoting import cut_records
-from mining.sources.streams import peek, whole_lines
+from mining.sources.streams import Ending, peek, whole_lines
 
 SAMPLE_BYTES = 120_000  # within the csv module's limit on a field
 _SAMPLE_END = SAMPLE_BYTES - 4  # less a character that was cut
@@ -64,7 +64,8 @@ def read_delimited(blocks: Iterator[bytes], settings: ReadingSettings, place: st
     blocks = chain([next(blocks)[sample.starts[skipped] :]], blocks)
 
     done, rest, first_doubtful = 0, b"", b""
-    for lines in chain(whole_lines(blocks, place), [b""]):
+    ending = Ending(blocks)
+    for lines in chain(whole_lines(ending, place), [b""]):
         final = not lines or len(rest) > limits.RECORD_BYTES
         whole, rest, hopeless, doubtful = cut_records(rest + lines, delimiter.encode(), len(columns.names), final=final)
         first_doubtful = first_doubtful or doubtful
@@ -72,7 +73,11 @@ def read_delimited(blocks: Iterator[bytes], settings: ReadingSettings, place: st
             records = _parse_records(whole, delimiter, columns, done)
             done += len(records.numbers) + len(records.malformed)
             yield records
-        if hopeless:
+        if hopeless and not lines and ending.is_open and len(rest.splitlines()) == 1:
+            cut = Reject(done + 1, "cut short inside quotes", rest.decode().strip())
+            nothing = dict.fromkeys(columns.wanted, pa.array([], pa.string()))
+            yield Records(columns, nothing, np.arange(0), lambda _: [], [cut])
+        elif hopeless:
             raise InputError(
                 f"{place}, row {done + 1:,}: an unclosed quote would swallow the rows after it, or more than "
                 f"{limits.RECORD_BYTES // limits.MB} MB: {_start_of(rest)}. "
@@ -164,7 +169,7 @@ def _parse(
     table = parse(data)
     numbers = np.delete(np.arange(1, len(table) + len(ragged) + 1), [row.number - 1 for row in ragged])
     # Some programs leave off a row's last cells when they are empty.
-    enough = range(columns.wanted[-1] + 1, len(names))
+    enough = range(columns.needed[-1] + 1, len(names))
     if short := [row for row in ragged if row.actual_columns in enough]:
         padded = "".join(row.text + delimiter * (len(names) - row.actual_columns) + "\n" for row in short)
         numbers = np.append(numbers, [row.number for row in short])

@@ -64,6 +64,9 @@ def _record(entry: Any, channel: Any) -> dict[str, str | None]:
         "author": entry.get("author"),
         "category": entry.get("category"),
         "feed": channel.get("title"),
+        "guid": entry.get("id"),
+        "outlet": entry.get("source", {}).get("title") or channel.get("title"),
+        "language": entry.get("language") or entry.get("title_detail", {}).get("language") or channel.get("language"),
     }
 
 

@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, urlsplit
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources.file_names import Format, data_files, data_members, format_by_name
-from mining.sources.notices import collecting, notify
+from mining.sources.notices import collecting, legible, notify
 from mining.sources.reading import text_head
 from mining.sources.source import Source
 from mining.sources.streams import is_web, open_file, open_zip
@@ -111,13 +111,13 @@ def _stored_sources(url: str, out: str) -> list[Source]:
         full = filesystem.unstrip_protocol(file).removeprefix("file://")
         if details["type"] != "file":
             raise InputError(f"{full}: this is a pipe or a broken link. Save the rows to a file and name that.")
-        sources.append(Source(redact(full), full, *_size_and_version(details)))
+        sources.append(Source(legible(redact(full)), full, *_size_and_version(details)))
     return sources
 
 
 def _held_any(url: str, names: Collection[str]) -> bool:
     filesystem, path = _located(url)
-    place = filesystem.unstrip_protocol(path).removeprefix("file://").rstrip("/")
+    place = legible(filesystem.unstrip_protocol(path)).removeprefix("file://").rstrip("/")
     return any(fnmatchcase(name, place) or fnmatchcase(name, f"{place}/*") for name in names)
 
 

@@ -1,6 +1,7 @@
 """Records that come one at a time, as Python values under their own names."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -61,7 +62,7 @@ class Gatherer:
             self.columns = choose_columns(names, self.settings, self.place)
         elif self.columns.date is None and (date := find_date(names, self.settings)) is not None:
             known = self.columns
-            self.columns = Columns((*known.names, names[date]), known.text, len(known.names), known.kept)
+            self.columns = replace(known, names=(*known.names, names[date]), date=len(known.names))
         return self.columns
 
 

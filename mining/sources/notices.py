@@ -11,7 +11,13 @@ _MOST_SHOWN = 10
 _collected: ContextVar[list[str] | None] = ContextVar("notices", default=None)
 
 
+def legible(text: str) -> str:
+    """A file's name may hold bytes that are not UTF-8, which can be neither stored nor shown."""
+    return text.encode(errors="backslashreplace").decode().replace("\\udc", "\\x")
+
+
 def notify(sentence: str) -> None:
+    sentence = legible(sentence)
     collected = _collected.get()
     if collected is None:
         log.warning("%s", sentence)

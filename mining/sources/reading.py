@@ -13,6 +13,7 @@ from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources.batches import Batch, Records, repeated, sort_out
 from mining.sources.columns import NO_DATES, find_date_parts, is_position, listed
+from mining.sources.date_order import DateEvidence
 from mining.sources.delimited import SAMPLE_BYTES, read_delimited, take_sample
 from mining.sources.file_names import Format, data_members, format_by_name, partition_values
 from mining.sources.json_documents import is_wrapper, read_json
@@ -22,6 +23,7 @@ from mining.sources.parquet import read_parquet
 from mining.sources.source import Source
 from mining.sources.streams import (
     ZIP_MAGIC,
+    Ending,
     as_utf8,
     damaged,
     is_workbook,
@@ -54,11 +56,14 @@ class _Content(NamedTuple):
 
 def read(source: Source, settings: ReadingSettings) -> Iterator[Batch]:
     """The source's records from front to back, a few megabytes at a time."""
-    columns = None
-    for records in _records(source, settings):
+    columns, last_row, ending = None, 0, Ending(iter(()))
+    for records in _records(source, settings, ending):
         dated = _dated_by_folder(records, source.name, settings) if records.columns.date is None else records
         columns = dated.columns
-        yield sort_out(dated, settings, source.name)
+        last_row += len(records.numbers) + len(records.malformed)
+        yield (batch := sort_out(dated, settings, source.name))
+    if last_row and ending.is_open:
+        yield Batch(batch.rows[:0], batch.rejects[:0], 0, DateEvidence(), unterminated=last_row)
     if columns is None:
         if source.frame is None:
             notify(f"{source.name} has no rows.")
@@ -89,7 +94,7 @@ def text_head(source: Source, settings: ReadingSettings) -> bytes:
         return peek(content.blocks)[0] if content.format is Format.TEXT else b""
 
 
-def _records(source: Source, settings: ReadingSettings) -> Iterator[Records]:
+def _records(source: Source, settings: ReadingSettings, ending: Ending) -> Iterator[Records]:
     place = source.name
     if source.frame is not None:
         from mining.sources.frames import read_frame
@@ -97,6 +102,7 @@ def _records(source: Source, settings: ReadingSettings) -> Iterator[Records]:
         yield from read_frame(source.frame, settings, place)
         return
     with _opened(source, settings) as content:
+        ending.blocks = content.blocks
         match content.format:
             case Format.PARQUET:
                 yield from read_parquet(content.file, settings, place)
@@ -111,11 +117,11 @@ def _records(source: Source, settings: ReadingSettings) -> Iterator[Records]:
             case Format.JSON:
                 yield from read_json(content.blocks, settings, place)
             case Format.JSON_LINES:
-                yield from read_json_lines(content.blocks, settings, place)
+                yield from read_json_lines(ending, settings, place)
             case Format.TEXT:
-                yield from read_text(content.blocks, source, settings)
+                yield from read_text(ending, source, settings)
             case Format.DELIMITED:
-                yield from read_delimited(content.blocks, settings, place)
+                yield from read_delimited(ending, settings, place)
 
 
 @contextmanager

@@ -126,6 +126,21 @@ def spooled(blocks: Iterable[bytes], place: str) -> Iterator[IO[bytes]]:
         yield copy
 
 
+class Ending:
+    """Passes blocks on, and notes whether the last one stops within a line."""
+
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self.blocks, self.is_open = blocks, False
+
+    def __iter__(self) -> "Ending":
+        return self
+
+    def __next__(self) -> bytes:
+        if block := next(self.blocks):
+            self.is_open = not block.endswith((b"\n", b"\r"))
+        return block
+
+
 def whole_lines(blocks: Iterable[bytes], place: str) -> Iterator[bytes]:
     """The same bytes, in blocks that end where a line does."""
     rest = b""
