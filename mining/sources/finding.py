@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -54,7 +55,7 @@ def find_sources(
             log.warning("%s The rows stored from there are kept.", nothing)
             continue
         for source in sources:
-            is_local = source.url.startswith("/")
+            is_local = bool(source.url) and "://" not in source.url
             identity = os.path.realpath(source.url) + (source.member or "") if is_local else source.name
             first = found.setdefault(identity, replace(source, notices=tuple(notices)))
             if (first.size, first.version) != (source.size, source.version):
@@ -123,7 +124,7 @@ def _held_any(url: str, names: Collection[str]) -> bool:
 
 def _located(url: str) -> tuple[Any, str]:
     filesystem, path = connect(url)
-    return filesystem, os.path.normpath(path) if "file" in filesystem.protocol else path
+    return filesystem, Path(os.path.normpath(path)).as_posix() if "file" in filesystem.protocol else path
 
 
 def _walk(filesystem: Any, folder: str) -> dict[str, Details]:
@@ -136,7 +137,7 @@ def _walk(filesystem: Any, folder: str) -> dict[str, Details]:
             continue
         seen.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for file in (os.path.join(parent, name) for name in names):
+        for file in (Path(parent, name).as_posix() for name in names):
             files[file] = filesystem.info(file) if os.path.exists(file) else {"type": "other"}
     return files
 

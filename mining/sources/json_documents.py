@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
+import ijson
+
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
@@ -13,27 +15,19 @@ from mining.sources.batches import Records
 from mining.sources.columns import find_text, listed
 from mining.sources.named_values import Gatherer
 from mining.sources.notices import notify
+from mining.sources.streams import peek
 
 _WRAPPERS = (
-    "articles",
-    "data",
-    "items",
-    "results",
-    "records",
-    "docs",
-    "hits",
-    "rows",
-    "headlines",
-    "news",
-    "response",
+    *("articles", "data", "items", "results", "records", "docs", "hits", "rows", "headlines", "news", "response"),
     "children",
 )
 _NOT_SPACE = re.compile(r"\S")
+_AS_LINES = "save the records as JSON Lines, a flat object on each line."
 _DECODER = json.JSONDecoder(strict=False)
 
 
 def read_json(blocks: Iterator[bytes], settings: ReadingSettings, place: str) -> Iterator[Records]:
-    values = _Parser(blocks, place).values()
+    values = _values(blocks, place)
     return Gatherer(settings, place).gather(record for value in values for record in _unwrapped(value, settings, place))
 
 
@@ -120,97 +114,35 @@ def _rows_of_columns(columns: dict[str, Any]) -> Iterator[dict[str, Any]] | None
     return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
 
 
-class _Parser:
-    """Decodes one value at a time from a window on the text, which grows only to hold a larger value."""
-
-    def __init__(self, blocks: Iterator[bytes], place: str) -> None:
-        self.blocks, self.place = blocks, place
-        self.window, self.at = "", 0
-        self.lines_before = 0
-
-    def values(self) -> Iterator[Any]:
-        """The items of each top-level array, and each other top-level value."""
-        while self._next_character():
-            if not self._take("["):
-                yield self._value()
-            elif not self._take("]"):
-                yield self._value()
-                while self._take(","):
-                    yield self._value()
-                if not self._take("]"):
-                    raise self._invalid("Expecting ',' or ']'", self.at)
-
-    def _value(self) -> Any:
-        self._next_character()
-        while True:
-            try:
-                value, end = _DECODER.raw_decode(self.window, self.at)
-            except json.JSONDecodeError as error:
-                may_go_on = error.msg.startswith("Unterminated") or error.pos > len(self.window) - 16
-                if not (may_go_on and self._read_more()):
-                    raise self._invalid(error.msg, error.pos) from None
-            except RecursionError:
-                raise self._too_deep() from None
-            except ValueError:
-                raise self._invalid("A number has too many digits", self.at) from None
-            else:
-                if end < len(self.window) or not self._read_more():  # a number could go on
-                    break
-        if end - self.at > 2 * limits.JSON_DEPTH and _is_too_deep(value):
-            raise self._too_deep()
-        self.at = end
-        return value
-
-    def _take(self, character: str) -> bool:
-        found = self._next_character() == character
-        self.at += found
-        return found
-
-    def _next_character(self) -> str:
-        while not (found := _NOT_SPACE.search(self.window, self.at)):
-            self.at = len(self.window)
-            if not self._read_more():
-                return ""
-        self.at = found.start()
-        return found[0]
-
-    def _read_more(self) -> bool:
-        """At least double what is left of the window, so that decoding it again and again takes linear time."""
-        left = len(self.window) - self.at
-        if left >= limits.JSON_OBJECT_BYTES:
-            raise self._too_large(f"one value is larger than the limit of {limits.JSON_OBJECT_BYTES // limits.MB} MB")
-        more = ""
-        while (
-            len(more) <= min(left, limits.JSON_OBJECT_BYTES - left) and (block := next(self.blocks, None)) is not None
-        ):
-            more += block.decode()
-        if more:
-            self.lines_before += self.window.count("\n", 0, self.at)
-            self.window, self.at = self.window[self.at :] + more, 0
-        if left > limits.BATCH_BYTES and sum(map(self.window.count, ",[{")) > limits.JSON_VALUES:
-            raise self._too_large(f"one object holds more than the limit of {limits.JSON_VALUES:,} values")
-        return bool(more)
-
-    def _invalid(self, cause: str, position: int) -> InputError:
-        line = self.lines_before + self.window.count("\n", 0, position) + 1
-        near = listed([self.window[max(position - 30, 0) : position + 30]])
-        return InputError(
-            f"{self.place}, line {line:,}: the JSON is invalid or truncated near {near} ({cause}). "
-            "Mend it there, or save it again."
-        )
-
-    def _too_deep(self) -> InputError:
-        return self._too_large(f"its nesting is deeper than the limit of {limits.JSON_DEPTH}")
-
-    def _too_large(self, fault: str) -> InputError:
-        return InputError(f"{self.place}: {fault}. Save the records as JSON Lines, a flat object on each line.")
+def _values(blocks: Iterator[bytes], place: str) -> Iterator[Any]:
+    """The items of each top-level array, and each other top-level value."""
+    head, blocks = peek(blocks, limits.RECORD_BYTES)
+    try:
+        if len(head) == limits.RECORD_BYTES:
+            yield from _streamed(blocks, "item" if head.lstrip().startswith(b"[") else "", place)
+            return
+        text, end = head.decode(), 0
+        while start := _NOT_SPACE.search(text, end):  # Python's own parser also takes the NaN that Python writes
+            value, end = _DECODER.raw_decode(text, start.start())
+            yield from value if isinstance(value, list) else [value]
+    except (ValueError, RecursionError, ijson.JSONError) as error:
+        cause = " ".join(str(error).split())[:200]
+        raise InputError(f"{place}: the JSON is invalid or truncated ({cause}). Mend it, or {_AS_LINES}") from None
 
 
-def _is_too_deep(value: Any) -> bool:
-    level = [value]
-    for _ in range(limits.JSON_DEPTH + 1):
-        nested = [held.values() if isinstance(held, dict) else held for held in level if isinstance(held, dict | list)]
-        if not nested:
-            return False
-        level = [inner for held in nested for inner in held]
-    return True
+def _streamed(blocks: Iterator[bytes], prefix: str, place: str) -> Iterator[Any]:
+    values = ijson.sendable_list()
+    parser = ijson.items_coro(values, prefix, multiple_values=True)
+    size = commas = 0  # of the value that is still open
+    for block in blocks:
+        size, commas = size + len(block), commas + block.count(b",")
+        if size > limits.JSON_OBJECT_BYTES or commas > limits.JSON_VALUES:
+            limit = f"{limits.JSON_OBJECT_BYTES // limits.MB} MB or {limits.JSON_VALUES:,} values"
+            raise InputError(f"{place}: one JSON object is over the limit of {limit}. Split it, or {_AS_LINES}")
+        parser.send(block)
+        if values:
+            yield from values
+            values.clear()
+            size = commas = 0
+    parser.close()
+    yield from values

@@ -69,11 +69,12 @@ class Gatherer:
 def _as_record(value: Any) -> dict[str, Any] | Malformed:
     if isinstance(value, Malformed):
         return value
-    if isinstance(value, dict):
-        return _flattened(value) if dict in map(type, value.values()) else value
-    if isinstance(value, str):
-        return {"text": value}
-    return Malformed("not an object", as_text(value))
+    try:
+        if isinstance(value, dict):
+            return _flattened(value) if dict in map(type, value.values()) else value
+        return {"text": value} if isinstance(value, str) else Malformed("not an object", as_text(value))
+    except RecursionError:
+        return Malformed("nested too deep", "...")
 
 
 def _flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -22,12 +22,13 @@ UNDECODED = "\ufdd0"  # a noncharacter, which stands for bytes that did not fit 
 ZIP_MAGIC = b"PK\x03\x04"
 
 _CODECS = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh\d(1AY&SY|\x17rE8)", "zstd": rb"\x28\xb5\x2f\xfd", "xz": rb"\xfd7zXZ\x00"}
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-# Nearly any bytes decode as Windows-1252, but Western text has no "Ã©", "â€™" or "Ïðàâ" in it.
-_NOT_WESTERN = re.compile(
-    rb"[\xc0-\xff](?:(?<=[\xc2\xc3])[\x80-\xbf]|(?<=[\xe2\xf0])[\x80-\x9f][\x80-\xbf]|(?:[\x80-\xbf]{0,2}[\xc0-\xff]){3})"
+# Those that programs save in today. Among all that it knows, chardet often picks a rare one for a few accents.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1250", "cp1251", "cp1253"),
+    *("cp1255", "cp1256", "gb18030", "big5hkscs", "cp932", "cp949"),
 )
 _SAMPLE_BYTES = 2**16
+_JUDGED_BYTES = 2**13
 
 codecs.register_error("mining.mark", lambda error: (UNDECODED, error.end))
 
@@ -162,51 +163,43 @@ def as_utf8(blocks: Iterator[bytes], named: str | None, place: str) -> Iterator[
     """Text without its byte-order mark. Bytes that do not fit are an error, or marked if the encoding was named."""
     lines = 1
     for block in blocks:
-        # ASCII says nothing about the encoding, however long it goes on. UTF-16 can look like it, but for its zeros.
-        if named or not block.isascii() or (lines == 1 and b"\0" in block):
-            yield from _recode(chain([block], blocks), named, place, lines)
+        if named or not is_plain(block):
+            head, blocks = peek(chain([block], blocks), len(block) + _SAMPLE_BYTES)
+            yield from recoded(blocks, named or encoding_of(head), place, strict=not named, lines=lines)
             return
         lines += _count_lines(block)
         yield block
 
 
-def _recode(blocks: Iterator[bytes], named: str | None, place: str, lines: int) -> Iterator[bytes]:
-    head, blocks = peek(blocks, limits.BATCH_BYTES + _SAMPLE_BYTES)
-    encoding = codecs.lookup(named or _encoding_of(head)).name
-    decoder = codecs.getincrementaldecoder(encoding)("mining.mark" if named else "strict")
-    started = False
-
-    def misfit(before: bytes, fault: str) -> InputError:
-        line = lines + before.decode(encoding, "replace").count("\n")
-        return InputError(
-            f"{place}, line {line:,}: {fault} in a file read as {encoding}. Name its encoding, as in "
-            "--encoding cp1252 or --encoding utf-8; rows that do not fit that are then rejected."
-        )
-
-    for block in chain(blocks, [b""]):
-        if encoding == "cp1252" and not named and (foreign := _NOT_WESTERN.search(block)):
-            raise misfit(block[: foreign.start()], f'"{foreign[0].decode(encoding, "replace")}" is out of place')
-        try:
-            block = decoder.decode(block, final=not block).encode()
-        except UnicodeDecodeError as error:
-            raise misfit(
-                error.object[: error.start], f"byte {error.object[error.start]:#04x} is out of place"
-            ) from None
-        except UnicodeError as error:
-            raise InputError(f"{place}: it is not {encoding} ({error}). Name another with --encoding.") from None
-        if block:
-            lines += _count_lines(block)
-            yield block if started else block.removeprefix(codecs.BOM_UTF8)
-            started = True
+def is_plain(block: bytes) -> bool:
+    """Whether it is ASCII, which says nothing about the encoding. UTF-16 can look like it, but for its zeros."""
+    return block.isascii() and b"\0" not in block[:2]
 
 
-def _encoding_of(head: bytes) -> str:
+def encoding_of(head: bytes) -> str:
+    """What chardet makes of the bytes where the text stops being ASCII."""
     import chardet  # with its models, a tenth of a second that ASCII files need not wait
 
     ascii_end = (len(head) - len(head.lstrip(bytes(range(128))))) // 4 * 4  # in whole units of UTF-16 and UTF-32
-    sample = head[: min(ascii_end, 1024)] + head[ascii_end : ascii_end + _SAMPLE_BYTES]
-    found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"]
-    return "utf-8" if found in (None, "ascii") else str(found)
+    sample = head[: min(ascii_end, 1024)] + head[ascii_end : ascii_end + _JUDGED_BYTES]
+    return chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"] or "utf-8"
+
+
+def recoded(blocks: Iterable[bytes], encoding: str, place: str, *, strict: bool, lines: int = 1) -> Iterator[bytes]:
+    decoder = codecs.getincrementaldecoder(encoding)("strict" if strict else "mining.mark")
+    for number, block in enumerate(blocks):
+        try:
+            text = decoder.decode(block).encode()
+        except UnicodeError as error:
+            lines += block[: getattr(error, "start", 0)].count(b"\n")
+            raise InputError(
+                f"{place}, line {lines:,}: {error}. Name the file's encoding, as in --encoding cp1252 or "
+                "--encoding utf-8; rows that do not fit that are then rejected."
+            ) from None
+        lines += _count_lines(text)
+        yield text if number else text.removeprefix(codecs.BOM_UTF8)
+    if decoder.getstate()[0]:  # the file ends within a character
+        yield UNDECODED.encode()
 
 
 def _count_lines(block: bytes) -> int:

@@ -135,7 +135,7 @@ def test_the_first_accent_may_come_anywhere(repeats, encoding, load, save):
 
 def test_bytes_that_do_not_fit_are_reported_however_deep(load, save):
     path = save((HEADER + ROWS * 20_000 + "20200113,Zürich\n" + ROWS * 1000).encode() + b"20200113,Caf\xe9\n")
-    with pytest.raises(InputError, match=r"line 168,003: byte 0xe9.*--encoding"):
+    with pytest.raises(InputError, match=r"line 168,003: .*byte 0xe9.*--encoding"):
         load(path)
     assert load(path, encoding="cp1252").texts[-1] == "Café"
     assert load(path, encoding="utf-8").reasons == {168_002: "bytes that do not fit the encoding"}
@@ -155,16 +155,14 @@ def test_soft_hyphens_in_windows_1252(load, save):
 @pytest.mark.parametrize(
     ("text", "encoding"), [("Правительство одобрило план", "cp1251"), ("政府批准新的发展计划", "gbk")]
 )
-def test_another_encoding_is_asked_for_and_never_garbled(text, encoding, load, save):
+def test_other_encodings_are_read(text, encoding, load, save):
     path = save(f"{HEADER}20200113,{text}\n".encode(encoding))
-    with pytest.raises(InputError, match="--encoding"):
-        load(path)
-    assert load(path, encoding=encoding).texts == [text]
+    assert load(path).texts == load(path, encoding=encoding).texts == [text]
 
 
-def test_one_bad_byte_does_not_garble_a_utf8_file(load, save):
-    with pytest.raises(InputError, match="--encoding"):
-        load(save((HEADER + ROWS + "20200113,Café\n").encode() + b"20200113,bad \xe9\n"))
+def test_a_file_that_stops_within_a_character_loses_only_that_row(load, save):
+    loaded = load(save(f"{HEADER}20200113,Café\n20200113,It’".encode()[:-1]))
+    assert (loaded.texts, list(loaded.reasons)) == (["Café"], [2])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

@@ -4,6 +4,7 @@ import http.server
 import pickle
 import threading
 from dataclasses import replace
+from pathlib import PureWindowsPath
 
 import dask.dataframe as dd
 import fsspec
@@ -12,7 +13,7 @@ import pytest
 
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
-from mining.sources import find_sources, has_changed, read
+from mining.sources import find_sources, finding, has_changed, read
 
 CSV = "title\nA story\n"
 SETTINGS = ReadingSettings()
@@ -74,6 +75,15 @@ def test_what_cannot_be_read_is_named(given, message, tmp_path, save):
     save(CSV, "old.xls")
     with pytest.raises(InputError, match=message):
         find(tmp_path / given)
+
+
+def test_names_that_windows_lists_with_backslashes(tmp_path, save, monkeypatch):
+    for name in ["_temporary/0/a.csv", "date=20200113/b.csv"]:
+        save(CSV, name)
+    listed = [(parent.replace("/", "\\"), *rest) for parent, *rest in finding.os.walk(tmp_path)]
+    monkeypatch.setattr(finding.os, "walk", lambda *_, **__: listed)
+    monkeypatch.setattr(finding, "Path", PureWindowsPath)
+    assert names(tmp_path, tmp_path) == ["date=20200113/b.csv"]
 
 
 def test_a_change_is_seen(save):

@@ -52,6 +52,14 @@ def test_a_json_array_survives_any_block_boundary(values, size):
     assert [json.loads(raw) for raw in raws] == records
 
 
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_json_too_large_to_hold_is_streamed(wrapped, load, save):
+    records = [{"title": f"Story {number}", "id": 10**30, "body": "word " * 2000} for number in range(1800)]
+    pages = "".join(json.dumps({"articles": records[at : at + 100]}, indent=1) for at in range(0, 1800, 100))
+    loaded = load(save(pages if wrapped else json.dumps(records), "news.json"))
+    assert [(row["text"], row["id"]) for row in loaded.rows] == [(each["title"], str(10**30)) for each in records]
+
+
 def test_json_as_python_writes_it(load, save):
     records = [{"title": "One", "id": 10**30, "score": float("nan")}, {"title": float("nan"), "id": 2}, {"title": 3}]
     loaded = load(save(json.dumps(records), "news.json"))
@@ -70,10 +78,10 @@ def test_a_record_that_lists_others_is_still_one_record(load, save):
 @pytest.mark.parametrize(
     ("content", "name", "message"),
     [
-        ("[" * 100_000, "deep.json", "nesting is deeper"),
-        ('{"articles": [' + "[]," * 2**22, "wide.json", "limit of 5,000,000 values"),
-        ("[" * 300 + "]" * 300, "deep.json", "nesting is deeper"),
-        ('[\n{"title": "a"},\n]', "comma.json", "line 3: the JSON is invalid"),
+        ("[" * 100_000, "deep.json", "recursion depth"),
+        ('{"articles": [' + "0," * 2**23, "wide.json", "5,000,000 values"),
+        ('[{"title": "a", "x": "' + "x" * 2**24, "long.json", "truncated"),
+        ('[\n{"title": "a"},\n]', "comma.json", "the JSON is invalid.*line [23]"),
         ('{"status": "error", "code": "rateLimited"}', "reply.json", "rateLimited"),
         ("<!DOCTYPE html><html><body>Sign in</body></html>", "news.csv", "web page"),
         (b"\xd0\xcf\x11\xe0" + bytes(100), "old.xls", "Save it as plain xlsx"),
