@@ -12,8 +12,8 @@ _OWN_COLUMNS = ("source", "row", "date", "text", "is_duplicate", "date_if_day_fi
 class ReadingSettings(Group):
     """Reading the input"""
 
-    text_column: Annotated[str | None, Scope.ADJUSTABLE] = Field(
-        None, description="a name, or a position from 1; default: found by name"
+    text_column: Annotated[Strings | None, Scope.ADJUSTABLE] = Field(
+        None, description="a name or a position from 1; several as `A,B` or `Top*`; default: found by name"
     )
     date_column: Annotated[str | None, Scope.ADJUSTABLE] = Field(
         None, description="a name, a position from 1, or `none` to go without dates; default: found by name"
@@ -33,6 +33,11 @@ class ReadingSettings(Group):
     max_rejected: Annotated[float, Scope.ADJUSTABLE] = Field(
         0.05, ge=0, le=1, description="the share of rows that may be rejected before the run fails"
     )
+
+    @field_validator("text_column", mode="before")
+    @classmethod
+    def _position_as_text(cls, column: object) -> object:
+        return str(column) if isinstance(column, int) else column
 
     @field_validator("keep")
     @classmethod

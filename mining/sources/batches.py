@@ -1,37 +1,26 @@
 """Sorting any format's records into usable rows, rejects and blanks."""
 
-import json
-import math
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
-from mining.sources.columns import DETAIL_NAMES, Columns, simplified
+from mining.sources.cells import MISSING, Inner, as_strings, inner_values, storable, strings_of, unprinted
+from mining.sources.columns import Choice, Columns
 from mining.sources.date_order import DateEvidence
 from mining.sources.dates import read_dates
+from mining.sources.faults import REASONS, Fault, find_faults, repeated_headers, undecoded
+from mining.sources.names import DETAIL_NAMES, simplified
 from mining.sources.streams import UNDECODED
-from mining.text.cleaning import is_empty_once_cleaned
 
 REJECTS = pa.schema([("row", pa.int64()), ("reason", pa.string()), ("raw", pa.string())])
-_NO_TEXT, _TOO_LONG, _LONG_WORD, _HEADER, _UNDECODED = range(1, 6)
-_REASONS = {
-    _NO_TEXT: "no text",
-    _TOO_LONG: f"longer than {limits.DOCUMENT_BYTES // limits.MB} MB",
-    _LONG_WORD: f"a word of over {limits.WORD_CHARACTERS:,} characters",
-    _HEADER: "a repeat of the header",
-    _UNDECODED: "bytes that do not fit the encoding",
-}
 _RAW_CHARACTERS = 1_000
-_CJK_STOPS = re.compile("[\u3001\u3002\uff01\uff0c\uff1f]")  # Chinese and Japanese have no spaces between words
 
 Positions = NDArray[np.int64]
 Record = TypeVar("Record")
@@ -50,6 +39,10 @@ class Batch:
     columns: dict[str, list[str]] = field(default_factory=dict)  # the input's names for "text", "date", "link"...
     placeholders: int = 0  # how many of the rejects are no fault of the file, and so count towards no limit
     unterminated: int | None = None  # the file's last row, if it has no line ending and so may be half written
+
+    @property
+    def size(self) -> int:
+        return len(self.rows) + len(self.rejects) + self.blank
 
 
 class Reject(NamedTuple):
@@ -70,45 +63,35 @@ class Records:
 
 
 def sort_out(records: Records, settings: ReadingSettings, place: str) -> Batch:
-    columns = records.columns
-    text = as_strings(records.values[columns.text])
-    kept = [_empty_as_null(as_strings(records.values[position])) for position in columns.kept]
-    faults = _find_faults(records, text, kept, place)
-    unusable = np.flatnonzero(faults)
-    dropped = list(records.malformed)
-    if len(unusable):
-        raws = strings_of(records.raw(unusable))
-        filled = np.flatnonzero(pc.binary_length(raws))
-        for at, raw in zip(unusable[filled].tolist(), raws.take(filled).to_pylist(), strict=True):
-            dropped.append(Reject(int(records.numbers[at]), _REASONS[faults[at]], raw))
-    rejects = [
-        {"row": row, "reason": reason, "raw": _storable(raw[:_RAW_CHARACTERS]).replace(UNDECODED, "\ufffd")}
-        for row, reason, raw in sorted(dropped)
-        if raw
-    ]
-    blank = len(unusable) + len(records.malformed) - len(rejects)
+    """A record with several text columns becomes a row for each, numbered across and then down."""
+    columns, cells, across = records.columns, _Cells(records), len(records.columns.texts)
+    texts = [unprinted(as_strings(cells.chosen(choice, "text"))) for choice in columns.texts]
+    found = {"date": cells.dates()} | {role: _detail(cells.chosen(at, role)) for role, at in columns.details.items()}
+    kept = [_empty_as_null(as_strings(cells.chosen(choice))) for choice in columns.kept]
+    text, numbers = texts[0], records.numbers
+    if across > 1:
+        record, column = np.divmod(np.arange(len(numbers) * across), across)
+        text = pa.concat_arrays(texts).take(column * len(numbers) + record)
+        numbers = (numbers[record] - 1) * across + column + 1
+        found, kept = {role: each.take(record) for role, each in found.items()}, [each.take(record) for each in kept]
+
+    faults = find_faults(text, kept)
+    if columns.date:
+        faults[repeated_headers(columns, text, found["date"], numbers, place)] = Fault.HEADER
+    rejects = _rejects(records, faults, numbers)
 
     def usable(values: pa.Array) -> pa.Array:
-        return values.filter(faults == 0) if len(unusable) else values
+        return values.filter(faults == 0) if faults.any() else values
 
-    if columns.date is None:
-        dates = read_dates(pa.nulls(len(text) - len(unusable)), "")
-    else:
-        values = records.values[columns.date]
-        values = as_strings(values) if pa.types.is_nested(values.type) else values
-        if columns.year_and_month:
-            parts = [_empty_as_null(as_strings(records.values[at])) for at in (*columns.year_and_month, columns.date)]
-            values = pc.binary_join_element_wise(
-                *(pc.replace_substring_regex(part, r"\.0$", "") for part in parts), "-"
-            )
-        dates = read_dates(usable(values), simplified(columns.names[columns.date]))
-    rows = {"row": usable(pa.array(records.numbers)), "text": usable(text)}
+    dates = read_dates(usable(found.pop("date")), simplified(columns.names[columns.date[0]]) if columns.date else "")
+    rows = {"row": usable(pa.array(numbers)), "text": usable(text)}
     rows |= {"date": dates.month_first, "date_if_day_first": dates.day_first}
     rows |= dict.fromkeys(DETAIL_NAMES, pa.nulls(len(rows["row"]), pa.string()))
-    for role, position in columns.details.items():
-        rows[role] = _empty_as_null(pc.utf8_trim_whitespace(as_strings(usable(records.values[position]))))
-    rows |= zip(settings.keep, map(usable, kept), strict=True)
-    return Batch(pa.table(rows), pa.Table.from_pylist(rejects, REJECTS), blank, dates.evidence, columns.used)
+    rows |= {name: usable(values) for name, values in (*found.items(), *zip(settings.keep, kept, strict=True))}
+    blank = len(text) + across * len(records.malformed) - len(rows["row"]) - len(rejects)
+    return Batch(
+        pa.table(rows), rejects, blank, dates.evidence, cells.used, int(np.count_nonzero(faults == Fault.PLACEHOLDER))
+    )
 
 
 def in_batches(records: Iterable[Record], size_of: Callable[[Record], int]) -> Iterator[list[Record]]:
@@ -123,37 +106,70 @@ def in_batches(records: Iterable[Record], size_of: Callable[[Record], int]) -> I
         yield batch
 
 
-def as_strings(values: pa.Array) -> pa.StringArray:
-    if pa.types.is_nested(values.type):
-        return strings_of(values.to_pylist())
-    return values.cast(pa.string())
-
-
-def strings_of(values: Sequence[Any]) -> pa.StringArray:
-    """Python values of any type as text."""
-    if isinstance(values, pa.StringArray):
-        return values
-    try:
-        return pa.array(values, pa.string(), from_pandas=True)
-    except (pa.ArrowException, UnicodeError):
-        return pa.array([None if value is None else _storable(as_text(value)) for value in values], pa.string())
-
-
 def repeated(value: str | None, times: int) -> pa.StringArray:
     return pa.repeat(pa.scalar(value, pa.string()), times)
 
 
-def as_text(value: object) -> str:
-    if isinstance(value, dict | list | bool):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    if isinstance(value, float) and (value.is_integer() or math.isnan(value)):
-        return "" if math.isnan(value) else str(int(value))
-    return "" if value is None else str(value)
+class _Cells:
+    """Takes values from records, and notes the columns that gave any."""
+
+    def __init__(self, records: Records) -> None:
+        self.records, self.columns = records, records.columns
+        self.used: dict[str, list[str]] = {}
+
+    def chosen(self, choice: Choice, role: str = "") -> pa.Array:
+        filled = {at: values for at in choice if (values := self._column(at)).null_count < len(values)}
+        if len(filled) < 2:
+            self._note(role, filled)
+            return next(iter(filled.values()), pa.nulls(len(self.records.numbers), pa.string()))
+        found = pa.nulls(len(self.records.numbers), pa.string())
+        for at, values in filled.items():
+            gaps, found = found.null_count, pc.coalesce(found, _missing_as_null(as_strings(values)))
+            self._note(role, [at] if found.null_count < gaps else [])
+        return pc.coalesce(found, as_strings(next(iter(filled.values()))))  # a headline may be "NA"
+
+    def dates(self) -> pa.Array:
+        if not self.columns.date:
+            return pa.nulls(len(self.records.numbers))
+        if self.columns.year_and_month:
+            parts = [self.chosen((at,), "date") for at in (*self.columns.year_and_month, *self.columns.date)]
+            parts = [pc.replace_substring_regex(_empty_as_null(as_strings(part)), r"\.0$", "") for part in parts]
+            return pc.binary_join_element_wise(*parts, "-")
+        values = self.chosen(self.columns.date, "date")
+        return unprinted(as_strings(values)) if pa.types.is_nested(values.type) else values
+
+    def _column(self, at: int) -> pa.Array:
+        if at not in self.columns.added:
+            return self.records.values[at]
+        if isinstance(added := self.columns.added[at], Inner):
+            return inner_values(self.records.values[added.parent], added)
+        return repeated(added, len(self.records.numbers))
+
+    def _note(self, role: str, positions: Iterable[int]) -> None:
+        for at in positions if role else ():
+            self.used.setdefault(role, []).append(self.columns.names[at] or str(at + 1))
 
 
-def raw_record(record: Mapping[str, Any]) -> str:
-    """A record of named values as JSON, or "" if it holds nothing."""
-    return as_text(dict(record)) if any(as_text(value).strip() for value in record.values()) else ""
+def _rejects(records: Records, faults: NDArray[np.int8], numbers: Positions) -> pa.Table:
+    across = len(records.columns.texts)
+    dropped = [reject._replace(row=reject.row * across) for reject in records.malformed]
+    # Among several text columns, some are empty as a matter of course.
+    if len(unusable := np.flatnonzero(faults > (Fault.NO_TEXT if across > 1 else 0))):
+        raws = strings_of(records.raw(unusable // across))
+        filled = np.flatnonzero(pc.binary_length(raws))
+        for at, raw in zip(unusable[filled].tolist(), raws.take(filled).to_pylist(), strict=True):
+            dropped.append(Reject(int(numbers[at]), REASONS[faults[at]], raw))
+    rejects = [
+        {"row": row, "reason": reason, "raw": storable(raw[:_RAW_CHARACTERS]).replace(UNDECODED, "\ufffd")}
+        for row, reason, raw in sorted(dropped)
+        if raw
+    ]
+    return pa.Table.from_pylist(rejects, REJECTS)
+
+
+def _detail(values: pa.Array) -> pa.StringArray:
+    texts = _missing_as_null(pc.utf8_trim_whitespace(unprinted(as_strings(values))))
+    return pc.replace_substring(texts, UNDECODED, "\ufffd") if undecoded(texts) else texts
 
 
 def _empty_as_null(values: pa.StringArray) -> pa.StringArray:
@@ -161,53 +177,6 @@ def _empty_as_null(values: pa.StringArray) -> pa.StringArray:
     return pc.if_else(pc.equal(values, ""), None, values)
 
 
-def _storable(text: str) -> str:
-    """Half of a surrogate pair, as in a tweet cut short, has no UTF-8 form."""
-    return text.encode(errors="backslashreplace").decode()
-
-
-def _find_faults(records: Records, text: pa.StringArray, kept: list[pa.StringArray], place: str) -> NDArray[np.int8]:
-    """Why each record is unusable, as a key of `_REASONS`; 0 for the usable ones."""
-    faults = np.zeros(len(text), np.int8)
-    faults[is_empty_once_cleaned(text)] = _NO_TEXT
-    sizes = pc.binary_length(text).fill_null(0).to_numpy()
-    for at in np.flatnonzero(sizes > limits.WORD_CHARACTERS).tolist():
-        if sizes[at] > limits.DOCUMENT_BYTES:
-            faults[at] = _TOO_LONG
-        elif _has_long_word(text[at].as_py()):
-            faults[at] = _LONG_WORD
-    faults[_repeated_headers(records, text, sizes, place)] = _HEADER
-    for values in (text, *kept):
-        faults[_undecoded(values)] = _UNDECODED
-    return faults
-
-
-def _has_long_word(text: str) -> bool:
-    unspaced = [run for run in text.split() if len(run) > limits.WORD_CHARACTERS]
-    return any(len(word) > limits.WORD_CHARACTERS for run in unspaced for word in _CJK_STOPS.split(run))
-
-
-def _undecoded(values: pa.StringArray) -> list[int]:
-    if np.frombuffer(values.buffers()[2] or b"", np.uint8).max(initial=0) < UNDECODED.encode()[0]:
-        return []
-    return np.flatnonzero(pc.match_substring(values, UNDECODED).fill_null(False)).tolist()
-
-
-def _repeated_headers(records: Records, text: pa.StringArray, sizes: NDArray[np.int32], place: str) -> list[int]:
-    """Files joined end to end keep their headers, and their byte-order marks."""
-    columns, names = records.columns, records.columns.names
-    if columns.date is None:
-        return []
-    name_of = {form: name for name in names if name for form in (name, f"\ufeff{name}", f'\ufeff"{name}"')}
-    short = np.flatnonzero(sizes <= max((len(_storable(form).encode()) for form in name_of), default=0))
-    repeats = []
-    for at in short[np.asarray(pc.is_in(text.take(short), strings_of(list(name_of))))].tolist():
-        found = [name_of.get(str(records.values[position][at])) for position in (columns.text, columns.date)]
-        if found == [names[columns.text], names[columns.date]]:
-            repeats.append(at)
-        elif None not in found and found[0] != found[1]:
-            raise InputError(
-                f"{place}, row {records.numbers[at]:,}: a second header has the columns in another order. "
-                "Split the file there, or name the files that it was joined from."
-            )
-    return repeats
+def _missing_as_null(values: pa.StringArray) -> pa.StringArray:
+    is_missing = pc.is_in(pc.ascii_lower(pc.ascii_trim_whitespace(values)), pa.array(MISSING))
+    return pc.if_else(is_missing, None, values) if is_missing.true_count else values

@@ -1,163 +1,193 @@
-"""Which columns hold the text, the date and what is kept."""
+"""Which columns hold the text, the date, the details and what is kept."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import product
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cache
 
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
-from mining.text.cleaning import clean_one
+from mining.sources.cells import MISSING, Inner, inner_columns
+from mining.sources.file_names import partition_values
+from mining.sources.names import DETAIL_NAMES, FOLDER_RANK, listed, may_hold_wanted, named, ranks, simplified
 
-# In order of preference, as `simplified` spells them.
-TEXT_NAMES = (
-    *("headline", "headlinetext", "headlines", "headlinemain", "title", "titles", "newstitle", "articletitle"),
-    *("webtitle", "heading", "text", "fulltext", "tweet", "sentence", "content", "body", "article", "document"),
-    "news",
-)
-DATE_NAMES = (
-    *("date", "publishdate", "publisheddate", "publicationdate", "datepublished", "pubdate", "published"),
-    *("publishedat", "publishedon", "publishtime", "datetime", "timestamp", "createdat", "created", "createdutc"),
-    *("seendate", "dates", "datum", "fecha", "dt", "postedat", "time", "updated", "updatedat"),
-)
-# What an input may say about an article. Every batch has these columns.
-DETAIL_NAMES = {
-    "id": ("guid", "articleid", "storyid", "storiesid", "uuid", "idstr", "tweetid", "id"),
-    "link": ("link", "url", "weburl", "articleurl", "articlelink", "storyurl", "permalink", "canonicalurl", "href"),
-    "outlet": (
-        *("outlet", "outletname", "medianame", "sourcename", "sourcetitle", "publication", "publicationname"),
-        *("publisher", "publishername", "publishertitle", "newspaper", "newssource", "source", "sitename"),
-        *("sourcedomain", "domain", "site", "feed"),
-    ),
-    "language": ("language", "lang", "languagecode", "langcode"),
-}
 NO_DATES = "none"
 _DATE_PARTS = ("year", "month", "day")
-_ENVELOPE = re.compile(r"^(_source|data|fields|attributes)\.|\.rendered$")  # what an API wraps a value in
-_LONGEST_NAME = 60
+
+Choice = tuple[int, ...]
+"""Positions from 0. Each record takes the first of these columns that it fills."""
+
+Examples = Callable[[int], Sequence[str | None]]
+"""A column's first cells as text, by its position."""
 
 
 @dataclass(frozen=True)
 class Columns:
-    """Positions, from 0, among a file's column names."""
-
-    names: tuple[str, ...]
-    text: int
-    date: int | None
-    kept: tuple[int, ...]
-    year_and_month: tuple[int, ...] = ()  # if `date` holds only the day of the month
-    details: dict[str, int] = field(default_factory=dict)  # those of DETAIL_NAMES that the file has
+    names: tuple[str, ...]  # the file's own, then those that are `added`
+    added: dict[int, Inner | str | None]  # a value nested in a column, or one that the file's path gives every record
+    texts: tuple[Choice, ...]
+    date: Choice
+    year_and_month: tuple[int, ...]  # if `date` holds only the day of the month
+    details: dict[str, Choice]
+    kept: tuple[Choice, ...]
+    fewest: int  # cells that a record must have
 
     @property
-    def needed(self) -> list[int]:
-        return sorted({self.text, *self.kept, *self.year_and_month, *([] if self.date is None else [self.date])})
+    def width(self) -> int:
+        return len(self.names) - len(self.added)
 
     @property
     def wanted(self) -> list[int]:
-        return sorted({*self.needed, *self.details.values()})
+        """Those of the file's own columns that are to be read."""
+        choices = (*self.texts, self.date, self.year_and_month, *self.details.values(), *self.kept)
+        return _own([at for choice in choices for at in choice], self.added)
 
     @property
-    def used(self) -> dict[str, list[str]]:
-        dates = [] if self.date is None else [*self.year_and_month, self.date]
-        roles = {"text": [self.text], "date": dates} | {role: [at] for role, at in self.details.items()}
-        return {role: [self.names[at] or str(at + 1) for at in found] for role, found in roles.items() if found}
+    def has_others(self) -> bool:
+        """Whether the file has named columns that are not read."""
+        return sum(map(bool, self.names[: self.width])) > len(self.wanted)
 
     @property
     def may_have_index(self) -> bool:
         """A number in an unnamed first column does not keep a row from being blank."""
-        return self.text > 0 and not self.names[0]
+        return self.texts[0][0] > 0 and not self.names[0]
 
 
-@lru_cache(maxsize=1024)
-def simplified(name: str) -> str:
-    """A name without case, spacing or punctuation."""
-    return re.sub(r"[\W_]+", "", clean_one(name[:200])).casefold()
+def asked_texts(names: Sequence[str], settings: ReadingSettings) -> list[str]:
+    """--text-column may hold several names with commas between, or a pattern such as Top*."""
+    found = []
+    for given in settings.text_column or ():
+        for asked in [given] if given in names else [part.strip() for part in given.split(",")]:
+            is_pattern = "*" in asked and asked not in names
+            found += [name for name in names if is_pattern and fnmatchcase(name.lower(), asked.lower())] or [asked]
+    return list(dict.fromkeys(found))
 
 
-def is_position(asked: str | None) -> bool:
-    return asked is not None and asked.isdecimal()
+def text_position(settings: ReadingSettings) -> int | None:
+    """The first text column, from 0, if it was given by its position."""
+    asked = asked_texts([], settings)
+    return int(asked[0]) - 1 if asked and asked[0].isdecimal() else None
 
 
 def find_text(names: Sequence[str], settings: ReadingSettings) -> int | None:
-    if settings.text_column is not None:
-        return _find_asked(names, settings.text_column)
-    return _find_usual(names, TEXT_NAMES, r"\w+ headlines?")
-
-
-def find_date(names: Sequence[str], settings: ReadingSettings) -> int | None:
-    if settings.date_column is None:
-        return _find_usual(names, DATE_NAMES, r"(\w+ ){0,2}(date|datetime|timestamp)( \w+){0,2}|published \w+")
-    return _find_asked(names, settings.date_column) if wants_dates(settings) else None
-
-
-def find_date_parts(names: Sequence[str], settings: ReadingSettings) -> tuple[int | None, tuple[int, ...]]:
-    """The column of the date; or that of the day of the month, with those of its year and month."""
-    date, simple = find_date(names, settings), [simplified(name) for name in names]
-    if settings.date_column is None and {*_DATE_PARTS} <= {*simple} and (date is None or simple[date] == "time"):
-        year, month, day = map(simple.index, _DATE_PARTS)
-        return day, (year, month)
-    return date, ()
+    """The column that has the text, or has it nested in its cells."""
+    if not (asked := asked_texts(names, settings)):
+        return next(iter(_best_first(ranks(names, "text"))), None)
+    return next(iter(named(names, asked[0]) or named(names, asked[0].partition(".")[0])), None)
 
 
 def wants_dates(settings: ReadingSettings) -> bool:
     return (settings.date_column or "").lower() != NO_DATES
 
 
-def choose_columns(names: Sequence[str], settings: ReadingSettings, place: str) -> Columns:
-    """The wanted columns among these names, or an error that lists them."""
+def choose_columns(
+    own: Sequence[str], examples: Examples, settings: ReadingSettings, place: str, *, more_may_come: bool = False
+) -> Columns:
+    """The wanted columns among these names, or an error that lists them.
 
-    def missing(what: str, option: str) -> InputError:
-        return InputError(f"{place}: no {what} found among {listed(names)}. Name one with {option}.")
-
-    text = find_text(names, settings)
-    if text is None:
-        raise missing("text column" + (f' "{settings.text_column}"' if settings.text_column else ""), "--text-column")
-    if names[text] and list(names).count(names[text]) > 1 and not is_position(settings.text_column):
+    If `more_may_come`, as keys do in JSON, only the text has to be there.
+    """
+    chooser = _Chooser(own, examples, settings, place)
+    asked = asked_texts(chooser.names, settings)
+    texts = [chooser.asked(name) for name in asked] or [chooser.usual("text")]
+    if not all(texts):
+        name = f' "{asked[texts.index(())]}"' if asked else ""
+        raise missing(f"text column{name}", "--text-column", chooser.names, place)
+    if (name := chooser.names[texts[0][0]]) and list(own).count(name) > 1 and text_position(settings) is None:
         raise InputError(
-            f'{place}: several columns are named "{names[text]}". Give a position, as in --text-column {text + 1}.'
+            f'{place}: several columns are named "{name}". Give a position, as in --text-column {texts[0][0] + 1}.'
         )
-    date, year_and_month = find_date_parts(names, settings)
-    if date is None and settings.date_column and wants_dates(settings):
-        raise missing(f'date column "{settings.date_column}"', f"--date-column, or use --date-column {NO_DATES}")
-    usual = {role: _find_usual(names, known) for role, known in DETAIL_NAMES.items()}
-    details = {role: at for role, at in usual.items() if at is not None and at != text}
-    kept = []
-    for asked in settings.keep:
-        if (position := _find_asked(names, asked)) is None and (position := details.get(asked)) is None:
-            raise missing(f'column "{asked}"', "--keep")
-        kept.append(position)
-    return Columns(tuple(names), text, date, tuple(kept), year_and_month, details)
+    date, year_and_month = chooser.date()
+    details = {role: chooser.usual(role) for role in DETAIL_NAMES}
+    # Headlines that share a record are not one article.
+    unshared = ("id", "link") if len(texts) > 1 else ()
+    details = {role: found for role, found in details.items() if found and role not in unshared and found not in texts}
+    kept = [chooser.asked(name) or details.get(name, ()) for name in settings.keep]
+    needed = [chooser.first_filled(choice) for choice in (texts[0], date, *kept) if choice]
+    fewest = max(_own([*needed, *year_and_month], chooser.added), default=0) + 1
+    names = tuple(chooser.names)
+    columns = Columns(names, chooser.added, tuple(texts), date, year_and_month, details, tuple(kept), fewest)
+    if not more_may_come:
+        refuse_missing(columns, settings, place)
+    return columns
 
 
-def listed(names: Sequence[str], most: int = 30) -> str:
-    shown = ", ".join(f'"{_printable(name[:60])}"' for name in names[:most])
-    return (shown or "no columns") + (f" and {len(names) - most} more" if len(names) > most else "")
+def refuse_missing(columns: Columns, settings: ReadingSettings, place: str) -> None:
+    if not columns.date and settings.date_column and wants_dates(settings):
+        way_out = f"--date-column, or use --date-column {NO_DATES}"
+        raise missing(f'date column "{settings.date_column}"', way_out, columns.names, place)
+    if not all(columns.kept):
+        raise missing(f'column "{settings.keep[columns.kept.index(())]}"', "--keep", columns.names, place)
 
 
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
+def missing(what: str, option: str, names: Sequence[str], place: str) -> InputError:
+    return InputError(f"{place}: no {what} found among {listed(names)}. Name one with {option}.")
 
 
-def _find_asked(names: Sequence[str], asked: str) -> int | None:
-    if asked in names:
-        return list(names).index(asked)
-    if is_position(asked):
-        return int(asked) - 1 if 1 <= int(asked) <= len(names) else None
-    name = simplified(asked) or asked
-    return _find_usual(names, [name, f"{name}name"])  # NewsAPI's source is {"id": ..., "name": ...}
+class _Chooser:
+    def __init__(self, own: Sequence[str], examples: Examples, settings: ReadingSettings, place: str) -> None:
+        self.names, self.settings = list(own), settings
+        self.added: dict[int, Inner | str | None] = {}
+        self.parents: set[int] = set()
+        self.examples = cache(lambda at: [cell for cell in examples(at) if (cell or "").strip().lower() not in MISSING])
+        asked = [*asked_texts(own, settings), settings.date_column or "", *settings.keep]
+        self.inner_examples: dict[int, bool] = {}
+        for at, name in enumerate(own):
+            is_of_use = may_hold_wanted(name, asked)
+            for inner_name, (inner, is_filled) in inner_columns(own, at, self.examples if is_of_use else None).items():
+                self.parents.add(at)
+                self.inner_examples[len(self.names)] = is_filled
+                self._add(inner_name, inner)
+        self.from_path = len(self.names)
+        for name, value in partition_values(place).items():  # Spark leaves these columns out of the files
+            if name not in own or not self.examples(list(own).index(name)):
+                self._add(name, value)
+
+    def asked(self, name: str) -> Choice:
+        found = named(self.names, name)
+        return self._narrowed([at for at in found if at not in self.parents] or found)
+
+    def usual(self, role: str) -> Choice:
+        return self._narrowed(_best_first(self._ranks(role)))
+
+    def date(self) -> tuple[Choice, tuple[int, ...]]:
+        """The columns of the date; or that of the day of the month, with those of its year and month."""
+        if self.settings.date_column:
+            return self.asked(self.settings.date_column) if wants_dates(self.settings) else (), ()
+        found, simple = self._ranks("date"), [simplified(name) for name in self.names]
+        if {*_DATE_PARTS} <= {*simple} and all(rank > FOLDER_RANK for at, rank in found.items() if self._is_filled(at)):
+            year, month, day = map(simple.index, _DATE_PARTS)
+            return (day,), (year, month)
+        return self._narrowed(_best_first(found)), ()
+
+    def first_filled(self, choice: Sequence[int]) -> int:
+        return next((at for at in choice if self._is_filled(at)), choice[0])
+
+    def _ranks(self, role: str) -> dict[int, float]:
+        found = {at: rank for at, rank in ranks(self.names, role).items() if at not in self.parents}
+        if role == "date":
+            return {at: rank if at < self.from_path else max(rank, FOLDER_RANK) for at, rank in found.items()}
+        return {at: rank for at, rank in found.items() if at < self.from_path or role in ("outlet", "language")}
+
+    def _narrowed(self, candidates: Sequence[int]) -> Choice:
+        """The best that the first records fill, and those that they leave empty, since later ones may fill them."""
+        if len(candidates) < 2:
+            return tuple(candidates)
+        best = self.first_filled(candidates)
+        return tuple(at for at in candidates if at == best or not self._is_filled(at))
+
+    def _is_filled(self, at: int) -> bool:
+        return self.inner_examples.get(at, bool(self.added[at])) if at in self.added else bool(self.examples(at))
+
+    def _add(self, name: str, value: Inner | str | None) -> None:
+        self.added[len(self.names)] = value
+        self.names.append(name)
 
 
-def _find_usual(names: Sequence[str], usual: Sequence[str], pattern: str | None = None) -> int | None:
-    """The first of the usual names that is here; else the first name whose words fit the pattern."""
-    names = [name if len(name) <= _LONGEST_NAME else "" for name in names]
-    simple = [simplified(name) for name in names]
-    unwrapped = [simplified(_ENVELOPE.sub("", name)) for name in names]
-    for spellings, name in product((simple, unwrapped), usual):
-        if name in spellings:
-            return spellings.index(name)
-    for position, name in enumerate(names):
-        words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+|[,;|\t]", name)
-        if pattern and re.fullmatch(pattern, " ".join(words).lower()):
-            return position
-    return None
+def _best_first(found: dict[int, float]) -> list[int]:
+    return sorted(found, key=found.__getitem__)
+
+
+def _own(positions: Sequence[int], added: dict[int, Inner | str | None]) -> list[int]:
+    nested = [inner.parent for at in positions if isinstance(inner := added.get(at), Inner)]
+    return sorted({*nested, *(at for at in positions if at not in added)})

@@ -6,7 +6,8 @@ from enum import IntEnum
 
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
-from mining.sources.columns import NO_DATES, listed
+from mining.sources.columns import NO_DATES
+from mining.sources.names import listed
 from mining.sources.notices import notify
 
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"

@@ -11,12 +11,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mining.sources.cells import MISSING
 from mining.sources.date_order import DateEvidence, Kind
 from mining.text.cleaning import clean_one
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:length]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for length in (3, 4, 9)}
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "\\n"}
 # The two groups hold the end of the day's own digits, where the time is joined on to them.
 _TIME_OF_DAY = (
     r"(?i)(\d)T\d{4}(?:\d\d)?(?:\.\d+)?(?:Z|[+-]\d\d:?(?:\d\d)?)?$"
@@ -108,7 +108,7 @@ def _without_time_of_day(values: pa.StringArray) -> pa.StringArray:
 @lru_cache(maxsize=2**16)
 def _read_day(value: str) -> Reading:
     value = value if value.isdecimal() else clean_one(value).lower()
-    if value in _MISSING:
+    if value in MISSING:
         return Reading(Kind.MISSING)
     if number := re.fullmatch(r"'?(-?\d+)(\.\d+)?( @.*)?", value):
         return _plain(_day_of_number(number[1]))

@@ -17,8 +17,9 @@ from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
 from mining.sources.batches import Positions, Records, Reject
-from mining.sources.columns import Columns, is_position, listed
+from mining.sources.columns import Columns, asked_texts
 from mining.sources.headers import Header, count_filled, find_header, first_rows, lay_out, usual_width
+from mining.sources.names import listed
 from mining.sources.notices import notify
 from mining.sources.quoting import cut_records
 from mining.sources.streams import Ending, peek, whole_lines
@@ -60,14 +61,14 @@ def read_delimited(blocks: Iterator[bytes], settings: ReadingSettings, place: st
     skipped, columns = lay_out(sample.rows, sample.header, settings, place)
     if sample.starts[skipped] > _SAMPLE_END:
         raise InputError(f"{place}: its header runs past the first {SAMPLE_BYTES:,} bytes. Save fewer columns.")
-    delimiter = sample.delimiter if len(columns.names) > 1 else _NO_DELIMITER
+    delimiter = sample.delimiter if columns.width > 1 else _NO_DELIMITER
     blocks = chain([next(blocks)[sample.starts[skipped] :]], blocks)
 
     done, rest, first_doubtful = 0, b"", b""
     ending = Ending(blocks)
     for lines in chain(whole_lines(ending, place), [b""]):
         final = not lines or len(rest) > limits.RECORD_BYTES
-        whole, rest, hopeless, doubtful = cut_records(rest + lines, delimiter.encode(), len(columns.names), final=final)
+        whole, rest, hopeless, doubtful = cut_records(rest + lines, delimiter.encode(), columns.width, final=final)
         first_doubtful = first_doubtful or doubtful
         if whole:
             records = _parse_records(whole, delimiter, columns, done)
@@ -112,7 +113,7 @@ def take_sample(head: bytes, settings: ReadingSettings) -> Sample:
         return max(headed, key=lambda sample: sample.merit)
     if regular.regularity > 0.3:
         return Sample(regular.delimiter, regular.rows, regular.starts, None)
-    if any(is_position(asked) and asked != "1" for asked in (settings.text_column, settings.date_column)):
+    if any(asked.isdecimal() and asked != "1" for asked in (*asked_texts([], settings), settings.date_column or "")):
         return max(samples, key=lambda sample: usual_width(sample.rows))
     return _split(text, 0, _NO_DELIMITER, settings)
 
@@ -131,7 +132,7 @@ def _split(text: str, start: int, delimiter: str, settings: ReadingSettings) -> 
 
 
 def _parse_records(data: bytes, delimiter: str, columns: Columns, done: int) -> Records:
-    width = len(columns.names)
+    width = columns.width
     table, numbers, malformed = _parse(data, delimiter, columns, columns.wanted)
     values = {at: table[str(at)].combine_chunks() for at in columns.wanted}
     rejects = [
@@ -145,7 +146,7 @@ def _parse(
     data: bytes, delimiter: str, columns: Columns, positions: list[int]
 ) -> tuple[pa.Table, Positions, list[pyarrow.csv.InvalidRow]]:
     """These columns of the records, the records' numbers from 1, and the records that do not fit the header."""
-    names = [str(at) for at in range(len(columns.names))]
+    names = [str(at) for at in range(columns.width)]
     ragged: list[pyarrow.csv.InvalidRow] = []
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -169,7 +170,7 @@ def _parse(
     table = parse(data)
     numbers = np.delete(np.arange(1, len(table) + len(ragged) + 1), [row.number - 1 for row in ragged])
     # Some programs leave off a row's last cells when they are empty.
-    enough = range(columns.needed[-1] + 1, len(names))
+    enough = range(columns.fewest, len(names))
     if short := [row for row in ragged if row.actual_columns in enough]:
         padded = "".join(row.text + delimiter * (len(names) - row.actual_columns) + "\n" for row in short)
         numbers = np.append(numbers, [row.number for row in short])
@@ -180,7 +181,7 @@ def _parse(
 
 def _raw(data: bytes, delimiter: str, columns: Columns, positions: Positions) -> pa.StringArray:
     """In Arrow, as a spreadsheet can leave a million blank rows."""
-    table = _parse(data, delimiter, columns, list(range(len(columns.names))))[0].take(positions)
+    table = _parse(data, delimiter, columns, list(range(columns.width)))[0].take(positions)
     lines = pc.binary_join_element_wise(*table.columns, delimiter).combine_chunks()
     index = r"\d*" if columns.may_have_index else ""
     return pc.if_else(pc.match_substring_regex(lines, rf"^{index}[\s\pZ\x{ord(delimiter):02x}]*$"), "", lines)

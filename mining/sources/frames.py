@@ -12,7 +12,8 @@ from dask.tokenize import tokenize
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
-from mining.sources.batches import Positions, Records, raw_record, strings_of
+from mining.sources.batches import Positions, Records
+from mining.sources.cells import as_strings, raw_record, strings_of
 from mining.sources.columns import choose_columns
 from mining.sources.source import Source
 
@@ -34,7 +35,11 @@ def frame_sources(frame: Any) -> list[Source]:
 def read_frame(frame: pd.DataFrame, settings: ReadingSettings, place: str) -> Iterator[Records]:
     own_columns = frame.shape[1]
     frame = _with_index_as_columns(frame)
-    columns = choose_columns([str(name) for name in frame.columns], settings, place)
+
+    def first_cells(at: int) -> list[str | None]:
+        return list(as_strings(_to_arrow(frame.iloc[:100, at])).to_pylist())
+
+    columns = choose_columns([str(name) for name in frame.columns], first_cells, settings, place)
     size = int(frame.iloc[:, columns.wanted].memory_usage(index=False, deep=True).sum())
     step = max(1, len(frame) * limits.BATCH_BYTES // max(size, 1))
     for start in range(0, len(frame), step):

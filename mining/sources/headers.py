@@ -1,5 +1,7 @@
 """Finding the header among the first rows of a CSV file or a sheet."""
 
+import re
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -7,24 +9,18 @@ from statistics import mode
 
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
-from mining.sources.columns import (
-    NO_DATES,
-    TEXT_NAMES,
-    Columns,
-    choose_columns,
-    find_date,
-    find_text,
-    is_position,
-    listed,
-    simplified,
-)
+from mining.sources.columns import NO_DATES, Columns, choose_columns, find_text, text_position, wants_dates
 from mining.sources.dates import count_dates
+from mining.sources.names import TEXT_NAMES, listed, named, ranks, simplified
 from mining.sources.notices import notify
 
 _SAMPLE_ROWS = 100
 _TITLE_ROWS = 8
 Rows = Sequence[Sequence[str]]
 
+# GDELT's Global Knowledge Graph files have no header.
+_GKG_WIDTH = 27
+_GKG_NAMES = {0: "GKGRECORDID", 1: "DATE", 3: "SourceCommonName", 4: "DocumentIdentifier", 26: "Extras"}
 _UNASKED = ReadingSettings.model_construct()
 
 
@@ -48,6 +44,8 @@ class Header:
 
 
 def find_header(rows: Rows, settings: ReadingSettings) -> Header | None:
+    if rows and _is_gkg(rows):
+        return None
     best = None
     above: list[int] = []  # how many cells each earlier row fills, blank rows aside
     for index, row in enumerate(rows):
@@ -72,15 +70,21 @@ def find_header(rows: Rows, settings: ReadingSettings) -> Header | None:
 
 def lay_out(rows: Rows, header: Header | None, settings: ReadingSettings, place: str) -> tuple[int, Columns]:
     """How many rows come before the first record, and the columns of the records."""
+
+    def choose(names: list[str], records: Rows) -> Columns:
+        return choose_columns(names, lambda at: [row[at] for row in records if at < len(row)], settings, place)
+
     if header is None:
         if not any(map(count_filled, rows)):
             raise InputError(f"{place}: it starts with too many blank lines to find a header. Remove them.")
-        if not is_position(settings.text_column):
+        if _is_gkg(rows):
+            return 0, choose([_GKG_NAMES.get(at, "") for at in range(_GKG_WIDTH)], rows)
+        if text_position(settings) is None:
             raise _no_text_column(rows, settings, place)
-        return 0, choose_columns([""] * usual_width(rows), settings, place)
+        return 0, choose([""] * usual_width(rows), rows)
     if titles := [row for row in rows[: header.index] if count_filled(row)]:
         notify(f"{place}: passing over {len(titles)} title row(s) above the header.")
-    if is_position(settings.text_column):
+    if text_position(settings) is not None:
         notify(f"{place}: taking {listed(rows[header.index])} for its header.")
 
     names = [name.strip() for name in rows[header.index]]
@@ -94,7 +98,7 @@ def lay_out(rows: Rows, header: Header | None, settings: ReadingSettings, place:
             names += [""] * (width - len(names))
         elif width == len(names) + 1 and len({row[0] for row in full if row[0].isdecimal()}) > 0.9 * len(records):
             names.insert(0, "")  # R leaves its row numbers out of the header
-    return header.index + 1, choose_columns(names, settings, place)
+    return header.index + 1, choose(names, records)
 
 
 def count_filled(row: Sequence[str]) -> int:
@@ -106,6 +110,10 @@ def usual_width(rows: Rows) -> int:
     return widths.most_common(1)[0][0] if widths else 0
 
 
+def _is_gkg(rows: Rows) -> bool:
+    return len(rows[0]) == _GKG_WIDTH and re.fullmatch(r"\d{14}-T?\d+", rows[0][0]) is not None
+
+
 def _ends_a_title(row: Sequence[str]) -> bool:
     return not count_filled(row) or _is_comment(row)
 
@@ -114,10 +122,10 @@ def _is_comment(row: Sequence[str]) -> bool:
     return row[0].startswith("# ")
 
 
-def _is_like_those_below(row: Sequence[str], named: int, below: Rows) -> bool:
+def _is_like_those_below(row: Sequence[str], text: int, below: Rows) -> bool:
     """A record may have a cell such as "article". Then other records have it too, or a date where this has one."""
     others = [other for other in below if len(other) == len(row) and other != row]
-    if sum(other[named] == row[named] for other in others) > max(1, len(others) / 4):
+    if sum(other[text] == row[text] for other in others) > max(1, len(others) / 4):
         return True
     pairs = zip(row, others[0] if others else (), strict=False)
     return any(count_dates([cell, under]) == 2 for cell, under in pairs if any(map(str.isdecimal, cell)))
@@ -134,9 +142,8 @@ def first_rows(rows: Iterable[list[str]]) -> Iterator[list[str]]:
 
 def _named_text(row: Sequence[str], settings: ReadingSettings) -> int | None:
     """Where this row has the text column's name. A column given by position may still have a name."""
-    if not is_position(settings.text_column):
-        return find_text(row, settings)
-    position = int(settings.text_column or 0) - 1
+    if (position := text_position(settings)) is None:
+        return row.index("GKGRECORDID") if "GKGRECORDID" in row else find_text(row, settings)
     if not 0 <= position < len(row):
         return None
     has_name = find_text([row[position]], _UNASKED) is not None or _named_date(row, settings) not in (None, position)
@@ -145,29 +152,43 @@ def _named_text(row: Sequence[str], settings: ReadingSettings) -> int | None:
 
 def _named_date(row: Sequence[str], settings: ReadingSettings) -> int | None:
     asked = settings.date_column
-    if asked and not is_position(asked) and (position := find_date(row, settings)) is not None:
-        return position
-    position = find_date(row, _UNASKED)
+    if asked and not asked.isdecimal() and wants_dates(settings) and (positions := named(row, asked)):
+        return positions[0]
+    found = ranks(row, "date")
+    position = min(found, key=found.__getitem__, default=None)
     # A short headline can pass for a name, as "Election date set" does. A header has no date in it.
     return None if position is None or count_dates(list(row)) else position
 
 
 def _no_text_column(rows: Rows, settings: ReadingSettings, place: str) -> InputError:
-    """The columns seen, and the options that would read the file if it has no header."""
+    """The columns seen, and the options that would read the file."""
     most = mode([filled for row in rows if (filled := count_filled(row))])
     full = [row for row in rows if count_filled(row) >= most]
     columns = [[row[at] if at < len(row) else "" for row in full] for at in range(usual_width(full))]
+    names = [cells[0].strip() for cells in columns]
 
-    def is_wordy(cells: list[str]) -> bool:
-        return 2 * len(set(cells)) > len(cells) and sum(len(cell.split()) for cell in cells) >= 4 * len(cells)
+    def words(cells: list[str]) -> float:
+        return sum(len(cell.split()) for cell in cells) / max(len(cells), 1)
 
-    dates = [at for at, cells in enumerate(columns) if count_dates(cells) >= max(0.9 * len(cells) - 1, 1)]
+    def are_dates(cells: list[str]) -> bool:
+        return count_dates([cell for cell in cells if "://" not in cell]) >= max(0.9 * len(cells) - 1, 1)
+
+    dates = [at for at, cells in enumerate(columns) if are_dates(cells)]
     others = [at for at in range(len(columns)) if at not in dates] or [0]
-    longest = max(others, key=lambda at: sum(cell.count(" ") for cell in columns[at]))
-    text = next((at for at in others if is_wordy(columns[at])), longest)
-    asked = f' "{settings.text_column}"' if settings.text_column else ""
-    return InputError(
-        f"{place}: no text column{asked} found among {listed([cell for cell in full[0] if cell.strip()])}. "
-        "Name one with --text-column. If the file has no header, give positions from 1, as in "
-        f"--text-column {text + 1} --date-column {dates[0] + 1 if dates else NO_DATES}"
-    )
+    wordy = [at for at in others if 2 * len(set(columns[at])) > len(full) and words(columns[at][1:]) >= 3.5]
+    text = wordy[0] if wordy else max(others, key=lambda at: words(columns[at]))
+    has_header = len(full) > 1 and not count_dates(names) and not any(re.match(r"\d|\w+://", name) for name in names)
+    has_header &= bool(dates) or (words(names[text : text + 1]) <= 2 and words(columns[text][1:]) >= 3)
+    if has_header and len(set(filter(None, names))) == count_filled(names):
+        # Top1, Top2 and so on are all headlines.
+        alike = [at for at in others if re.sub(r"\d+", "0", names[at]) == re.sub(r"\d+", "0", names[text])]
+        advice = f"Name one, as in --text-column {shlex.quote(','.join(names[at] for at in alike))}"
+        if dates and not ranks(names, "date"):
+            advice += f" --date-column {shlex.quote(names[dates[0]] or str(dates[0] + 1))}"
+    else:
+        advice = (
+            "Name one with --text-column. If the file has no header, give positions from 1, as in "
+            f"--text-column {text + 1} --date-column {dates[0] + 1 if dates else NO_DATES}"
+        )
+    asked = f" {listed(settings.text_column)}" if settings.text_column else ""
+    return InputError(f"{place}: no text column{asked} found among {listed(list(filter(None, names)))}. {advice}")

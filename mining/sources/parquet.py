@@ -1,7 +1,10 @@
-"""Parquet files, with the columns that a partitioned folder keeps in its path."""
+"""Parquet files."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import chain
 from typing import IO
 
 import numpy as np
@@ -11,42 +14,69 @@ import pyarrow.parquet as pq
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
-from mining.sources.batches import Positions, Records, raw_record, repeated
-from mining.sources.columns import choose_columns
-from mining.sources.file_names import partition_values
+from mining.sources.batches import Positions, Records
+from mining.sources.cells import as_strings, raw_record
+from mining.sources.columns import Columns, choose_columns
 from mining.sources.streams import damaged
 
 _MOST_ROWS = 100_000
+_FIRST_ROWS = 100
+
+
+@dataclass(frozen=True)
+class ParquetLayout:
+    """What it takes to read any of a file's row groups."""
+
+    metadata: pq.FileMetaData
+    columns: Columns
+    batch_rows: int
+    group_bytes: list[int]  # of the wanted columns, unpacked
+
+    def records(self, file: IO[bytes], groups: Sequence[int], place: str) -> Iterator[Records]:
+        with _opened(file, place, self.metadata) as parquet:
+            stored = {at: parquet.schema_arrow.names[at] for at in self.columns.wanted}
+            whole_rows = _WholeRows(parquet, groups, self.batch_rows)
+            done = 0
+            for batch in parquet.iter_batches(self.batch_rows, groups, list(stored.values()), use_threads=False):
+                batch.validate(full=True)
+                values = {at: batch[name] for at, name in stored.items()}
+                raw = partial(whole_rows.raw, batch, done)
+                yield Records(self.columns, values, np.arange(len(batch)) + done + 1, raw)
+                done += len(batch)
 
 
 def read_parquet(file: IO[bytes], settings: ReadingSettings, place: str) -> Iterator[Records]:
+    layout = lay_out_parquet(file, settings, place)
+    return layout.records(file, range(len(layout.group_bytes)), place)
+
+
+def lay_out_parquet(file: IO[bytes], settings: ReadingSettings, place: str) -> ParquetLayout:
+    with _opened(file, place) as parquet:
+        schema, metadata = parquet.schema_arrow, parquet.metadata
+
+        @cache
+        def first_cells(at: int) -> pa.Array:
+            _unpacked_bytes(metadata, [schema.names[at]], place)
+            batches = parquet.iter_batches(_FIRST_ROWS, columns=[schema.names[at]], use_threads=False)
+            return next((batch[0] for batch in batches), pa.nulls(0))
+
+        names = list(map(_name_of, schema))
+        columns = choose_columns(names, lambda at: as_strings(first_cells(at)).to_pylist(), settings, place)
+        group_bytes = _unpacked_bytes(metadata, [schema.names[at] for at in columns.wanted], place)
+        # The stored size hides how often a long text is repeated.
+        first = sum(first_cells(at).nbytes / max(len(first_cells(at)), 1) for at in columns.wanted)
+        row_bytes = max(sum(group_bytes) / max(metadata.num_rows, 1), first, 1)
+        return ParquetLayout(metadata, columns, min(int(limits.BATCH_BYTES / row_bytes) + 1, _MOST_ROWS), group_bytes)
+
+
+@contextmanager
+def _opened(file: IO[bytes], place: str, metadata: pq.FileMetaData | None = None) -> Iterator[pq.ParquetFile]:
     try:
-        yield from _read(pq.ParquetFile(file, buffer_size=limits.MB, pre_buffer=False), settings, place)
+        yield pq.ParquetFile(file, metadata=metadata, buffer_size=limits.MB, pre_buffer=False)
     except (pa.ArrowException, OSError) as error:
         if getattr(error, "errno", None):  # the storage failed, not the file
             raise
         raise damaged(place, "Parquet file", error) from error
-
-
-def _read(file: pq.ParquetFile, settings: ReadingSettings, place: str) -> Iterator[Records]:
-    schema = file.schema_arrow
-    in_path = {name: value for name, value in partition_values(place).items() if name not in schema.names}
-    columns = choose_columns([*map(_name_of, schema), *in_path], settings, place)
-    if columns.text < len(schema) and pa.types.is_nested((text := schema.field(columns.text)).type):
-        raise InputError(f'{place}: column "{text.name}" holds {text.type}, not text. Name another with --text-column.')
-    stored = [schema.names[at] for at in columns.wanted if at < len(schema)]
-    batch_rows = _rows_in_a_batch(file, stored, place)
-    whole_rows = _WholeRows(file, batch_rows)
-
-    done = 0
-    for batch in file.iter_batches(batch_rows, columns=stored, use_threads=False):
-        batch.validate(full=True)
-        values = {
-            at: batch[schema.names[at]] if at < len(schema) else repeated(in_path[columns.names[at]], len(batch))
-            for at in columns.wanted
-        }
-        yield Records(columns, values, np.arange(len(batch)) + done + 1, partial(whole_rows.raw, done))
-        done += len(batch)
 
 
 def _name_of(field: pa.Field) -> str:
@@ -54,36 +84,36 @@ def _name_of(field: pa.Field) -> str:
     return "time" if field.name == "__index_level_0__" and pa.types.is_temporal(field.type) else str(field.name)
 
 
-def _rows_in_a_batch(file: pq.ParquetFile, names: list[str], place: str) -> int:
-    """Judged from the first rows too, as the stored size hides how often a long text is repeated."""
-    groups = map(file.metadata.row_group, range(file.num_row_groups))
-    chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
-    chunks = [chunk for chunk in chunks if chunk.path_in_schema.split(".")[0] in names]
-    if any(chunk.total_uncompressed_size > limits.RECORD_BYTES * max(chunk.num_values, 1) for chunk in chunks):
+def _unpacked_bytes(metadata: pq.FileMetaData, names: list[str], place: str) -> list[int]:
+    """The size of these columns in each row group."""
+    paths = [metadata.schema.column(at).path for at in range(metadata.num_columns)]
+    leaves = [at for at, path in enumerate(paths) if path in names or path.split(".")[0] in names]
+    groups = [[metadata.row_group(group).column(at) for at in leaves] for group in range(metadata.num_row_groups)]
+    if any(each.total_uncompressed_size > limits.RECORD_BYTES * max(each.num_values, 1) for each in chain(*groups)):
         raise InputError(
             f"{place}: a value is longer than the limit of {limits.RECORD_BYTES // limits.MB} MB. "
             "Remove it, or split it into shorter documents."
         )
-    stored = sum(chunk.total_uncompressed_size for chunk in chunks)
-    first = next(file.iter_batches(16, columns=names, use_threads=False), None)
-    row_bytes = max(stored / max(file.metadata.num_rows, 1), first.nbytes / len(first) if first else 0, 1)
-    return min(int(limits.BATCH_BYTES / row_bytes) + 1, _MOST_ROWS)
+    return [sum(chunk.total_uncompressed_size for chunk in group) for group in groups]
 
 
 class _WholeRows:
-    """A second pass, over every column, which goes only as far as there are unusable rows to show."""
+    """A second pass, over the columns that were not read, which goes only as far as there are unusable rows to show."""
 
-    def __init__(self, file: pq.ParquetFile, batch_rows: int) -> None:
-        names = [name for name in file.schema_arrow.names if not name.startswith("__")]  # not pandas' index
-        self.batches = file.iter_batches(batch_rows, columns=names, use_threads=False)
+    def __init__(self, file: pq.ParquetFile, groups: Sequence[int], batch_rows: int) -> None:
+        self.names = [name for name in file.schema_arrow.names if not name.startswith("__")]  # not pandas' index
+        self.read = partial(file.iter_batches, batch_rows, groups, use_threads=False)
+        self.batches: Iterator[pa.RecordBatch] | None = None
         self.batch = pa.record_batch([])
         self.start = 0
 
-    def raw(self, offset: int, positions: Positions) -> list[str]:
-        found = []
-        for row in (positions + offset).tolist():
+    def raw(self, known: pa.RecordBatch, offset: int, positions: Positions) -> list[str]:
+        records = known.take(positions).to_pylist()
+        others = [name for name in self.names if name not in known.schema.names]
+        for record, row in zip(records, (positions + offset).tolist(), strict=True) if others else ():
+            self.batches = self.batches or self.read(others)
             while row >= self.start + len(self.batch):
                 self.start += len(self.batch)
                 self.batch = next(self.batches)
-            found.append(raw_record(self.batch.slice(row - self.start, 1).to_pylist()[0]))
-        return found
+            record |= self.batch.slice(row - self.start, 1).to_pylist()[0]
+        return [raw_record({name: record[name] for name in self.names}) for record in records]

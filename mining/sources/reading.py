@@ -6,18 +6,19 @@ The readers that need a heavy library are imported on use, to keep start-up shor
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from typing import IO, NamedTuple
 
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
-from mining.sources.batches import Batch, Records, repeated, sort_out
-from mining.sources.columns import NO_DATES, find_date_parts, is_position, listed
+from mining.sources.batches import Batch, Records, sort_out
+from mining.sources.columns import NO_DATES, text_position
 from mining.sources.date_order import DateEvidence
 from mining.sources.delimited import SAMPLE_BYTES, read_delimited, take_sample
-from mining.sources.file_names import Format, data_members, format_by_name, partition_values
+from mining.sources.file_names import Format, data_members, format_by_name
 from mining.sources.json_documents import is_wrapper, read_json
 from mining.sources.json_lines import read_json_lines
+from mining.sources.named_values import Gatherer
+from mining.sources.names import listed
 from mining.sources.notices import notify
 from mining.sources.parquet import read_parquet
 from mining.sources.source import Source
@@ -56,36 +57,21 @@ class _Content(NamedTuple):
 
 def read(source: Source, settings: ReadingSettings) -> Iterator[Batch]:
     """The source's records from front to back, a few megabytes at a time."""
-    columns, last_row, ending = None, 0, Ending(iter(()))
+    columns, last_row, ending, has_dates = None, 0, Ending(iter(())), False
     for records in _records(source, settings, ending):
-        dated = _dated_by_folder(records, source.name, settings) if records.columns.date is None else records
-        columns = dated.columns
-        last_row += len(records.numbers) + len(records.malformed)
-        yield (batch := sort_out(dated, settings, source.name))
+        columns, has_dates = records.columns, has_dates or bool(records.columns.date)
+        yield (batch := sort_out(records, settings, source.name))
+        last_row += batch.size
     if last_row and ending.is_open:
         yield Batch(batch.rows[:0], batch.rejects[:0], 0, DateEvidence(), unterminated=last_row)
     if columns is None:
         if source.frame is None:
             notify(f"{source.name} has no rows.")
-    elif columns.date is None and settings.date_column is None and sum(map(bool, columns.names)) > len(columns.wanted):
+    elif not has_dates and settings.date_column is None and columns.has_others:
         notify(
             f"{source.name}: no date column found among {listed(columns.names)}, so its rows are undated. "
             f"Name one with --date-column, or say --date-column {NO_DATES}."
         )
-
-
-def _dated_by_folder(records: Records, path: str, settings: ReadingSettings) -> Records:
-    """Spark leaves the columns that it partitions by out of the files, in any format."""
-    own, in_path = records.columns, partition_values(path)
-    if not in_path:
-        return records
-    names = (*own.names, *in_path)
-    date, year_and_month = find_date_parts(names, settings)
-    added = {at: repeated(value, len(records.numbers)) for at, value in enumerate(in_path.values(), len(own.names))}
-    if not {date, *year_and_month} <= added.keys():
-        return records
-    columns = replace(own, names=names, date=date, year_and_month=year_and_month)
-    return replace(records, columns=columns, values={**records.values, **added})
 
 
 def text_head(source: Source, settings: ReadingSettings) -> bytes:
@@ -117,7 +103,7 @@ def _records(source: Source, settings: ReadingSettings, ending: Ending) -> Itera
             case Format.JSON:
                 yield from read_json(content.blocks, settings, place)
             case Format.JSON_LINES:
-                yield from read_json_lines(ending, settings, place)
+                yield from read_json_lines(ending, Gatherer(settings, place))
             case Format.TEXT:
                 yield from read_text(ending, source, settings)
             case Format.DELIMITED:
@@ -190,7 +176,7 @@ def _is_table(head: bytes, settings: ReadingSettings) -> bool:
     """Spreadsheets save tables as .txt too."""
     if settings.text_files == DOCUMENTS:
         return False
-    if settings.text_files is None and is_position(settings.text_column):
+    if settings.text_files is None and text_position(settings) is not None:
         return True
     sample = take_sample(head[:_TABLE_START], settings)
     header = sample.header

@@ -1,5 +1,6 @@
 """One input to read."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,4 +16,5 @@ class Source:
     frame: Any = field(default=None, compare=False, repr=False)
     member: str | None = None  # its name within the zip file at `url`
     text_files: str | None = None  # "lines" or "documents", as judged from all of a run's text files
+    options: Mapping[str, Any] = field(default_factory=dict, compare=False)  # reading settings of its own
     notices: tuple[str, ...] = field(default=(), compare=False)  # about what was passed over beside it

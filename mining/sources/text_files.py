@@ -12,8 +12,9 @@ from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
 from mining.sources.batches import Positions, Records, repeated
-from mining.sources.columns import NO_DATES, TEXT_NAMES, choose_columns, listed, simplified, wants_dates
+from mining.sources.columns import NO_DATES, choose_columns, wants_dates
 from mining.sources.dates import count_dates
+from mining.sources.names import TEXT_NAMES, listed, simplified
 from mining.sources.notices import notify
 from mining.sources.source import Source
 from mining.sources.streams import peek, whole_lines
@@ -38,7 +39,8 @@ def read_text(blocks: Iterator[bytes], source: Source, settings: ReadingSettings
     name = PurePosixPath(source.name).name
     shared = {"date": _date_in(name), "file": name}
     fixed = {"text_column": None, "date_column": None if wants_dates(settings) else NO_DATES}
-    columns = choose_columns(["text", *shared], settings.model_copy(update=fixed), source.name)
+    first = ["text", *shared.values()]
+    columns = choose_columns(["text", *shared], lambda at: [first[at]], settings.model_copy(update=fixed), source.name)
     done = 0
     batches = [[_document(blocks)]] if kind == DOCUMENTS else map(bytes.splitlines, whole_lines(blocks, source.name))
     for number, texts in enumerate(batches):

@@ -13,7 +13,8 @@ import openpyxl.utils.escape
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
-from mining.sources.batches import Positions, Records, as_text, in_batches, strings_of
+from mining.sources.batches import Positions, Records, in_batches
+from mining.sources.cells import as_text, strings_of
 from mining.sources.columns import Columns
 from mining.sources.headers import count_filled, find_header, first_rows, lay_out
 from mining.sources.notices import notify

@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pytest
 
@@ -13,6 +13,8 @@ class Loaded:
     blank: int
     unreadable: int
     notices: list
+    placeholders: int = 0
+    columns: dict = field(default_factory=dict)
 
     @property
     def texts(self):
@@ -50,6 +52,9 @@ def load_inputs(*inputs, **options):
         loaded.rows += rows
         loaded.rejects += rejects
         loaded.blank += blank
+        for batch in own:
+            loaded.placeholders += batch.placeholders
+            loaded.columns |= batch.columns
         loaded.unreadable += evidence[name].unreadable_as(day_first=name in day_first)
     return loaded
 

@@ -22,7 +22,7 @@ HEADLINES = "Council backs plan\nRain hits U.S. coast\n\nMarkets fall\n"
         ('{"title": "cut', "not valid JSON"),
         ('{"title": "a"} {"title": "b"}', "not valid JSON"),
         ("[1]", "not an object"),
-        ('{"title": ["a"]}', "no text"),
+        ('{"title": false, "id": 3}', "no text"),
         ('{"id": 3}', "no text"),
         ('{"title": "a", "x": ' + "[" * 50_000 + "]" * 50_000 + "}", "nested more than 200 deep"),
     ],
