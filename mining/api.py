@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any
 
+from mining.analyses.clusters import DEFAULT_COMPARED_ROWS, DEFAULT_SEEDS
 from mining.errors import InputError
 from mining.interpreter import unhindered
 from mining.results import Results
 from mining.settings import read_job_file
-from mining.settings.clusters import DEFAULT_COMPARED_ROWS, DEFAULT_SEEDS
 from mining.store.commits import latest
 from mining.store.folder import Folder
 
 if TYPE_CHECKING:
-    from mining.pipeline.compare import Comparison, Variants
+    from mining.compare import Comparison, Variants
 
 Place = str | os.PathLike[str]
 
@@ -26,8 +26,8 @@ def run(inputs: Any = None, out: Place | None = None, *, job: Place | None = Non
     An input is a file, folder, glob, URL, or a pandas or Dask dataframe; give one or a list. Keywords override the
     job file. An active `distributed.Client` does the work.
     """
+    from mining.ingest.plan import plan_run
     from mining.pipeline import carry_out
-    from mining.pipeline.plan import plan_run
 
     return Results(*carry_out(plan_run(*_request(inputs, out, job, settings))))
 
@@ -37,8 +37,8 @@ def update(
     inputs: Any = None, out: Place | None = None, *, job: Place | None = None, refit: bool = False, **settings: Any
 ) -> Results:
     """Add what is new in the inputs to `out`, with its stored settings and models; `refit` fits those again."""
+    from mining.ingest.plan import plan_update
     from mining.pipeline import carry_out
-    from mining.pipeline.plan import plan_update
 
     return Results(*carry_out(plan_update(*_request(inputs, out, job, settings), refit=refit)))
 
@@ -55,7 +55,7 @@ def compare(
     **settings: Any,
 ) -> Comparison:
     """Cluster one sample with each variant of the settings, such as `{"stemmer": "lemma"}`, over several seeds."""
-    from mining.pipeline.compare import compare
+    from mining.compare import compare
 
     inputs, _, given = _with_job_file(inputs, job, settings)
     return compare(inputs, variants, given, label_column=label_column, seeds=seeds, sample=sample)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from mining.search import Searchable
@@ -39,10 +38,9 @@ class Results(Searchable):
     @property
     def documents(self) -> dd.DataFrame:
         """Every row with its annotations, read lazily."""
-        from mining.engine.corpus import frame_of
+        from mining.corpus.stored import stored_documents
 
-        out, files = self.snapshot.out, self.snapshot.files("documents")
-        return frame_of([partial(out.read_table, path) for path in files], self.snapshot.schema("documents"))
+        return stored_documents(self.snapshot)
 
     def figures(self) -> dict[str, Figure]:
         """The report's charts, by name."""

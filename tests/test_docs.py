@@ -9,7 +9,7 @@ import pytest
 
 import mining
 from mining.demo import generate
-from mining.settings import Settings, flag
+from mining.settings import all_settings, flag
 from tests.test_contract import AVAILABLE, HAS_SPACY_MODEL
 
 ROOT = Path(__file__).parents[1]
@@ -53,7 +53,9 @@ def test_links_lead_somewhere(page):
 
 def test_every_setting_is_listed():
     page = (ROOT / "docs" / "settings.md").read_text()
-    assert [name for name in Settings.model_fields if f"`{flag(name)}" not in page and f"`[{name}]`" not in page] == []
+    assert [
+        name for name in all_settings().model_fields if f"`{flag(name)}" not in page and f"`[{name}]`" not in page
+    ] == []
 
 
 def test_every_table_is_listed(demo_rows, tmp_path):

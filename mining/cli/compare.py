@@ -4,9 +4,9 @@ import argparse
 from typing import Any
 
 import mining
+from mining.analyses.clusters import DEFAULT_COMPARED_ROWS, DEFAULT_SEEDS, ClusterSettings
 from mining.cli.flags import add_settings, given_settings
 from mining.cli.terminal import Answer, table_of
-from mining.settings.clusters import DEFAULT_COMPARED_ROWS, DEFAULT_SEEDS, ClusterSettings
 from mining.settings.reading import ReadingSettings
 from mining.settings.text import TextSettings
 

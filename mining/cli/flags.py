@@ -9,18 +9,25 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import BaseModel
 
-from mining.settings import Settings, flag
+from mining import registry
+from mining.settings import all_settings, flag, groups, own_fields
 
 
-def add_settings(parser: argparse.ArgumentParser, groups: Sequence[type[BaseModel]] = Settings.__bases__) -> None:
+def add_settings(parser: argparse.ArgumentParser, wanted: Sequence[type[BaseModel]] = ()) -> None:
     """A flag for each setting; tables of settings are for job files alone."""
-    for group in groups:
+    analyses = registry.analyses()
+    lists = {
+        "analyses": ", ".join(analyses),
+        "defaults": ",".join(name for name in analyses if analyses[name].is_default),
+    }
+    for group in wanted or groups():
         section = parser.add_argument_group(group.__doc__)
-        for name, field in group.model_fields.items():
+        for name in own_fields(group):
+            field = group.model_fields[name]
             kind = _bare(field.annotation)
             if isinstance(kind, type) and issubclass(kind, BaseModel):
                 continue
-            text = field.description or ""
+            text = (field.description or "").format(**lists) if name == "only" else field.description or ""
             if field.default not in (None, (), {}, False, True) and not field.default_factory and "default" not in text:
                 text += f" (default: {','.join(field.default) if isinstance(field.default, tuple) else field.default})"
             options: dict[str, Any] = {"dest": name, "default": argparse.SUPPRESS, "help": text.replace("%", "%%")}
@@ -35,7 +42,7 @@ def add_settings(parser: argparse.ArgumentParser, groups: Sequence[type[BaseMode
 
 
 def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
-    return {name: value for name, value in vars(arguments).items() if name in Settings.model_fields}
+    return {name: value for name, value in vars(arguments).items() if name in all_settings().model_fields}
 
 
 def _bare(annotation: Any) -> Any:

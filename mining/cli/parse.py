@@ -7,8 +7,7 @@ from pathlib import Path
 from mining.cli.flags import add_settings, given_settings
 from mining.cli.terminal import Answer, table_of
 from mining.errors import InputError
-from mining.settings import Settings
-from mining.settings.tagging import ParsingSettings
+from mining.features.tagging import ParsingSettings
 
 EXAMPLE = 'headlines parse "obama visits new york" --entities entities.html --dependencies tree.svg'
 
@@ -26,7 +25,7 @@ def execute(arguments: argparse.Namespace) -> Answer:
     from mining.analyses.entities.parsing import parse
 
     # Bytes that are not text reach a program's arguments as lone surrogates.
-    parsed = parse(arguments.text.encode(errors="replace").decode(), Settings.of(given_settings(arguments)))
+    parsed = parse(arguments.text.encode(errors="replace").decode(), ParsingSettings.of(given_settings(arguments)))
     written = []
     for path, draw in ((arguments.entities, parsed.draw_entities), (arguments.dependencies, parsed.draw_dependencies)):
         if path:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
@@ -11,13 +12,13 @@ from contextlib import contextmanager
 from queue import Empty, SimpleQueue
 from typing import Any
 
-import dask
 from dask.delayed import Delayed, delayed
 from distributed import Client, Future, KilledWorker
 from distributed.comm.core import CommClosedError
 
 from mining.engine.progress import Progress
 from mining.errors import InputError, MiningError
+from mining.process_wide import configured
 
 logger = logging.getLogger(__name__)
 
@@ -26,16 +27,20 @@ _LESS_MEMORY = "Give workers more memory or lower --partition-size, and run the 
 
 
 def compute(
-    client: Client, wanted: list[Delayed], counted: list[Delayed], progress: Progress, patience: float
+    client: Client,
+    wanted: list[Delayed],
+    counted: list[Delayed],
+    progress: Progress,
+    patience: float,
+    is_halted: threading.Event,
 ) -> list[Any]:
     # Watching the future of a task that is merged later would keep its result in memory until the end.
     signals = [] if counted is wanted else [delayed(_forget, name="done")(task) for task in counted]
     with _explaining(progress.label):
-        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}):  # models ride in the graph
-            futures = client.compute(signals + wanted, optimize_graph=False)
+        futures = start(client, signals + wanted)
         signal_keys, counted_keys = ({future.key for future in futures[:n]} for n in (len(signals), len(counted)))
         try:
-            for future in _as_completed(client, futures, patience):
+            for future in _as_completed(client, futures, patience, is_halted):
                 if future.status != "finished":
                     future.result()
                 if future.key in counted_keys:
@@ -46,6 +51,11 @@ def compute(
         finally:
             for future in futures:
                 future.release()
+
+
+def start(client: Client, tasks: list[Delayed]) -> list[Future[Any]]:
+    with configured({"distributed.admin.large-graph-warning-threshold": "1GB"}):  # models ride in the graph
+        return list(client.compute(tasks, optimize_graph=False))
 
 
 def on_each_worker(client: Client, function: Callable[..., Any], *arguments: Any) -> None:
@@ -71,7 +81,9 @@ def await_workers(client: Client, seconds: float, way_out: str) -> None:
         ) from None
 
 
-def _as_completed(client: Client, futures: list[Future[Any]], patience: float) -> Iterator[Future[Any]]:
+def _as_completed(
+    client: Client, futures: list[Future[Any]], patience: float, is_halted: threading.Event
+) -> Iterator[Future[Any]]:
     ended: SimpleQueue[Future[Any]] = SimpleQueue()
     for future in futures:
         future.add_done_callback(ended.put)
@@ -81,6 +93,8 @@ def _as_completed(client: Client, futures: list[Future[Any]], patience: float) -
             yield ended.get(timeout=_SECONDS_BETWEEN_LOOKS)
             left, last_manned = left - 1, time.monotonic()
         except Empty:
+            if is_halted.is_set():
+                raise CancelledError from None
             statuses = {worker["status"] for worker in client.scheduler_info(n_workers=-1)["workers"].values()}
             if "running" in statuses:
                 last_manned = time.monotonic()

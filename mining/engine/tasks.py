@@ -8,24 +8,29 @@ import time
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from dask.base import compute
-from dask.callbacks import Callback
 from dask.delayed import Delayed, delayed
+from dask.system import CPU_COUNT
 
+from mining.engine.lazy import Lazy, as_lazy
 from mining.engine.progress import Progress
 
 if TYPE_CHECKING:
     from concurrent.futures import ThreadPoolExecutor
 
+    import dask.dataframe as dd
     from distributed import Client
 
 logger = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
+Items: TypeAlias = "Sequence[Any] | dd.DataFrame"
+"""A task gets the value of a `Lazy` or `Delayed` item. A dataframe's items are its partitions, as (number, block)."""
 
 _FAN_IN = 8
 _SECONDS_TO_DRAIN = 20
@@ -38,7 +43,7 @@ _changed = threading.Condition()
 
 @dataclass
 class Engine:
-    """Tasks go to the client's cluster if there is one, and else to the pool's threads."""
+    """Tasks go to the client's cluster if there is one, and else to the pool's threads. Threads may share it."""
 
     client: Client | None = None
     pool: ThreadPoolExecutor | None = None
@@ -47,27 +52,58 @@ class Engine:
     stop_workers: Callable[[], None] | None = None  # if they are this engine's own
     timings: dict[str, float] = field(default_factory=dict)
     _id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    _is_halted: threading.Event = field(default_factory=threading.Event)
 
-    def map(self, function: Callable[..., Result], items: Sequence[Any], *shared: Any, label: str) -> list[Result]:
-        """`function(item, *shared)` for each item. A `Delayed` item is computed first; `shared` is sent once."""
-        tasks = self._tasks(function, items, shared, label)
-        return self._compute(tasks, tasks, label)
+    @property
+    def cores(self) -> int:
+        return sum(self.client.nthreads().values()) or 1 if self.client else CPU_COUNT
+
+    def map(self, function: Callable[..., Result], items: Items, *shared: Any, label: str) -> list[Result]:
+        """`function(item, *shared)` for each item; `shared` is sent to a worker once."""
+        tasks = self.tasks(function, items, *shared, label=label)
+        return self.compute(tasks, tasks, label)
 
     def fold(
         self,
         function: Callable[..., Result],
         merge: Callable[[list[Result]], Result],
-        items: Sequence[Any],
+        items: Items,
         *shared: Any,
         label: str,
     ) -> Result:
         """As `map`, with the results merged on the workers, in the order of the items. There must be an item."""
-        level = tasks = self._tasks(function, items, shared, label)
+        level = tasks = self.tasks(function, items, *shared, label=label)
+        combine = delayed(merge, name=_name("merge"))
         while len(level) > 1:
-            groups = [level[start : start + _FAN_IN] for start in range(0, len(level), _FAN_IN)]
-            level = [delayed(merge, name=_key("merge"))(group, dask_key_name=_key("merge")) for group in groups]
-        merged: Result = self._compute(level, tasks, label)[0]
+            name, starts = _name("merge"), range(0, len(level), _FAN_IN)
+            level = [combine(level[start : start + _FAN_IN], dask_key_name=(name, start)) for start in starts]
+        merged: Result = self.compute(level, tasks, label)[0]
         return merged
+
+    def tasks(self, function: Callable[..., Any], items: Items, *shared: Any, label: str) -> list[Delayed]:
+        """What `map` would compute."""
+        call, name = delayed(_Call(self._id, function, shared), name=_name("shared"), traverse=False), _name(label)
+        if not isinstance(items, Sequence):
+            options = {"meta": (None, "object"), "enforce_metadata": False, "token": label.replace(" ", "_")}
+            return list(items.map_partitions(_on_block, call, **options).to_delayed())
+        run, lazy = delayed(_on_item, name=name), map(as_lazy, items)
+        return [run(call, item, *item.inputs.values(), dask_key_name=(name, i)) for i, item in enumerate(lazy)]
+
+    def compute(self, wanted: list[Delayed], counted: list[Delayed], label: str) -> list[Any]:
+        """The values of `wanted`. Progress goes by the tasks in `counted`."""
+        if self._is_halted.is_set():
+            raise CancelledError
+        if not wanted:
+            return []
+        progress = Progress(label, len(counted))
+        progress.advance(0)
+        if self.client is not None:
+            from mining.engine import remote
+
+            return remote.compute(self.client, wanted, counted, progress, self.patience, self._is_halted)
+        keys = {task.key for task in counted}
+        watch = (None, None, None, lambda key, *_: progress.advance() if key in keys else None, None)
+        return list(compute(*wanted, optimize_graph=False, scheduler="threads", pool=self.pool, callbacks=[watch]))
 
     def on_each_worker(self, function: Callable[..., object], *arguments: Any) -> None:
         """Call a function in every worker process; threads have none. Its errors name the worker."""
@@ -78,6 +114,9 @@ class Engine:
 
     def halt(self) -> None:
         """After a failure, see that no task goes on writing. The engine is of no use afterwards."""
+        if self._is_halted.is_set():
+            return
+        self._is_halted.set()
         if self.stop_workers:
             self.stop_workers()
         elif self.client is not None and self.client.status == "running":
@@ -85,41 +124,12 @@ class Engine:
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
-        """Time a stage of the job for the log and the manifest."""
+        """Time a stage of the job for the log and the manifest. Stages may overlap."""
         started = time.perf_counter()
         yield
         seconds = time.perf_counter() - started
         self.timings[name] = round(self.timings.get(name, 0) + seconds, 3)
         logger.info("%s: %.1f s", name, seconds)
-
-    def _tasks(
-        self, function: Callable[..., Any], items: Sequence[Any], shared: tuple[Any, ...], label: str
-    ) -> list[Delayed]:
-        call = delayed(_Call(self._id, function, shared), name=_key("shared"), traverse=False)
-        run = delayed(_Call.run, name=label)
-        hidden = [item if isinstance(item, Delayed) else _Item(item) for item in items]
-        return [run(call, item, dask_key_name=_key(label)) for item in hidden]
-
-    def _compute(self, wanted: list[Delayed], counted: list[Delayed], label: str) -> list[Any]:
-        if not wanted:
-            return []
-        progress = Progress(label, len(counted))
-        progress.advance(0)
-        if self.client is not None:
-            from mining.engine import remote
-
-            return remote.compute(self.client, wanted, counted, progress, self.patience)
-        keys = {task.key for task in counted}
-        watcher = Callback(posttask=lambda key, *_: progress.advance() if key in keys else None)
-        options = {"scheduler": "threads", "pool": self.pool, "callbacks": [watcher._callback]}
-        return list(compute(*wanted, optimize_graph=False, **options))
-
-
-class _Item:
-    """Hides a value from Dask, which would otherwise search it for tasks and rebuild it."""
-
-    def __init__(self, value: Any) -> None:
-        self.value = value
 
 
 class _Call:
@@ -132,11 +142,19 @@ class _Call:
                 return None
             _running[self.engine] += 1
         try:
-            return self.function(item.value if isinstance(item, _Item) else item, *self.shared)
+            return self.function(item, *self.shared)
         finally:
             with _changed:
                 _running[self.engine] -= 1
                 _changed.notify_all()
+
+
+def _on_item(call: _Call, item: Lazy, *computed: Any) -> Any:
+    return call.run(item.value(*computed))
+
+
+def _on_block(block: Any, call: _Call, partition_info: Any = None) -> Any:
+    return call.run((partition_info["number"], block))
 
 
 def _drain(engine: str) -> None:
@@ -145,5 +163,5 @@ def _drain(engine: str) -> None:
         _changed.wait_for(lambda: not _running[engine], _SECONDS_TO_DRAIN)
 
 
-def _key(label: str) -> str:
+def _name(label: str) -> str:
     return f"{label.replace(' ', '_')}-{uuid.uuid4().hex}"

@@ -5,22 +5,21 @@ from __future__ import annotations
 from functools import partial
 from typing import NamedTuple
 
-from mining import analyses
-from mining.analyses.base import Analysis
+from mining import registry
+from mining.corpus.building import build_corpus
+from mining.corpus.corpus import Corpus
+from mining.corpus.workspace import Workspace
 from mining.engine.connecting import connect
-from mining.engine.corpus import Corpus
-from mining.engine.partition import Part
+from mining.engine.lazy import Lazy
+from mining.engine.storage import Storage
 from mining.engine.tasks import Engine
-from mining.engine.workspace import Workspace
-from mining.pipeline import duplicates
-from mining.pipeline.analysing import fit, mine_partitions
-from mining.pipeline.anticipating import anticipating
-from mining.pipeline.intake import Intake, row_schema, take_in
-from mining.pipeline.plan import Plan
-from mining.pipeline.preloading import Preloading, preloading, warm_up
+from mining.ingest.intake import Intake, row_schema, take_in
+from mining.ingest.plan import Plan
+from mining.pipeline.analysing import Basis, checked_steps
+from mining.pipeline.claiming import working
+from mining.pipeline.graph import analysing, loading_dataframes, run_stages, stage, warm_up
 from mining.pipeline.recording import record
-from mining.pipeline.workplace import working
-from mining.store.commits import Snapshot, Tables, publish
+from mining.store.commits import Snapshot, publish
 from mining.store.pruning import tidy
 
 
@@ -30,24 +29,32 @@ class Outcome(NamedTuple):
     notices: list[str]
 
 
-def carry_out(plan: Plan) -> Outcome:
-    if plan.command == "update" and plan.base and not plan.sources:
+class _NothingNew(Exception):
+    """An update whose sources, once read, add no row. Its argument is what reading them had to say."""
+
+
+def carry_out(plan: Plan, *, models: Snapshot | None = None) -> Outcome:
+    """`models` are used in place of fitting new ones. An update uses the stored ones."""
+    history = plan.base if plan.command == "update" else None
+    if history and not plan.sources:
         tidy(plan.out)
-        return Outcome(plan.base, published=False, notices=[])
-    chosen = analyses.chosen(plan.settings)
-    for analysis in chosen:
-        analysis.check()
+        return Outcome(history, published=False, notices=[])
+    chosen, basis = checked_steps(plan.settings), Basis(plan.base, bool(history), models or history)
     size = sum(source.size for source in plan.sources)
     with (
         connect(plan.settings, size, partial(warm_up, plan.settings)) as engine,
-        working(plan, engine) as workspace,
-        preloading([] if plan.command == "update" else chosen) as loaded,
+        working(plan, engine) as (storage, workspace),
     ):
-        intake = take_in(plan, engine, workspace)
-        if plan.command == "update" and plan.base and not intake.parts:
-            return Outcome(plan.base, published=False, notices=intake.notices)
-        corpus = _assemble(plan, intake, engine, workspace)
-        snapshot = _mine(plan, chosen, intake, corpus, loaded)
+        done = {f"{plan.run_folder}/{name}" for name in (plan.out / plan.run_folder).names()}
+        loaded = loading_dataframes()
+        intake = stage("take in", partial(take_in, plan, storage, workspace))
+        corpus = stage("tokenise", partial(_tokenise, plan, storage, workspace), intake, after=loaded)
+        documents, finished = analysing(chosen, basis, corpus, loaded, engine, done)
+        try:
+            snapshot = run_stages(stage("record", partial(record, plan), intake, corpus, documents, *finished), engine)
+        except _NothingNew as nothing:
+            assert history
+            return Outcome(history, published=False, notices=nothing.args[0])
         if plan.settings.report:
             _add_report(snapshot, plan, engine)
         snapshot.manifest.timings = dict(engine.timings)
@@ -55,23 +62,18 @@ def carry_out(plan: Plan) -> Outcome:
     return Outcome(snapshot, published=True, notices=snapshot.manifest.notices)
 
 
-def _mine(plan: Plan, chosen: list[Analysis], intake: Intake, corpus: Corpus, loaded: Preloading) -> Snapshot:
-    stage = corpus.engine.stage
-    with stage("tokenise"):
-        loaded.dataframes.result()
-        corpus.tokenise()
-    with anticipating(chosen, corpus, loaded.analyses):
-        loaded.analyses.result()
-        models = {analysis.name: fit(analysis, corpus) for analysis in chosen}
-    for analysis in chosen:
-        analysis.prepare(corpus)
-    with stage("annotate"):
-        mined = mine_partitions(chosen, corpus)
-    tables: Tables = {}
-    with stage("finish"):
-        for analysis in chosen:
-            tables |= analysis.finish(mined.tallies[analysis.name], corpus)
-        return record(plan, intake, corpus, models, mined, tables)
+def _tokenise(plan: Plan, storage: Storage, workspace: Workspace, intake: Intake) -> Corpus:
+    """The corpus of an update is its new rows. That of a refit starts with the stored ones."""
+    if plan.command == "update" and not intake.rows:
+        raise _NothingNew(intake.notices)
+    schema, stored, recalled = row_schema(plan.settings), [], []
+    if plan.command == "refit" and plan.base:
+        wanted = {name for analysis in registry.with_needs(plan.settings.analyses) for name in analysis.recalls}
+        recalled = [field for field in plan.base.schema("documents") if field.name in wanted]
+        columns = [*schema.names, *(field.name for field in recalled)]
+        stored = [Lazy(plan.out.read_table, path, columns) for path in plan.base.files("documents")]
+    with storage.engine.stage("tokenise"):
+        return build_corpus(storage, workspace, schema, stored=stored, new=intake.rows, recalled=recalled)
 
 
 def _add_report(snapshot: Snapshot, plan: Plan, engine: Engine) -> None:
@@ -80,16 +82,3 @@ def _add_report(snapshot: Snapshot, plan: Plan, engine: Engine) -> None:
         from mining.report import write_report
 
         write_report(snapshot, snapshot.manifest.report)
-
-
-def _assemble(plan: Plan, intake: Intake, engine: Engine, workspace: Workspace) -> Corpus:
-    """The rows to work on, and the ledgers that they add to."""
-    base, schema = plan.base, row_schema(plan.settings)
-    corpus = Corpus(engine, workspace, intake.parts, schema, base, is_update=plan.command == "update")
-    if base and corpus.is_update:
-        corpus.ledgers = {name: base.ledger(name) for name in base.manifest.ledgers}
-    elif base:
-        stored = [Part(partial(plan.out.read_table, path, schema.names), path) for path in base.files("documents")]
-        corpus.parts = stored + intake.parts
-    corpus.ledgers[duplicates.LEDGER] = (base.ledger(duplicates.LEDGER) if base else {}) | intake.row_ledger
-    return corpus

@@ -1,98 +1,163 @@
-"""Taking the analyses through their steps."""
+"""Taking one analysis through its steps."""
 
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
-import pyarrow as pa
-
-from mining.analyses.base import Analysis
-from mining.engine.corpus import Corpus
-from mining.engine.partition import Partition
-from mining.errors import InputError
-from mining.store.commits import Tables, read_tables, write_tables
+from mining import registry
+from mining.corpus.corpus import Columns, Corpus
+from mining.corpus.partition import Partition
+from mining.errors import InputError, MiningError
+from mining.registry import Analysis
+from mining.settings import Settings
+from mining.steps import Journal, Steps, all_parts
+from mining.store.commits import Snapshot, Tables, read_tables, write_tables
 from mining.store.ledger import Parts
 from mining.store.manifest import Files
 
+_JOURNAL = ("notices", "findings", "ledgers")
+
 
 @dataclass(frozen=True)
-class Mined:
-    """What some partitions came to."""
+class Basis:
+    """What a run builds on."""
 
-    tallies: dict[str, Tables]  # by analysis
-    parts: dict[str, Parts]  # by table
+    previous: Snapshot | None = None
+    is_update: bool = False  # whether the corpus adds to the rows of `previous`, and so to its tallies and ledgers
+    models: Snapshot | None = None  # whose models are used, in place of fitting new ones
 
 
-def fit(analysis: Analysis, corpus: Corpus) -> Files:
-    """Give the analysis its model: the stored one in an update, else that of an interrupted run, else a new one."""
-    out, folder = corpus.workspace.out, f"{corpus.workspace.run_folder}/models/{analysis.name}"
-    if corpus.previous and corpus.is_update:
-        files = corpus.previous.manifest.models.get(analysis.name, {})
-        analysis.model = read_tables(out, files)
-    elif type(analysis).fit is Analysis.fit:
-        files = {}
-    elif out.exists(f"{folder}/fitted.json"):
+@dataclass(frozen=True)
+class Prepared:
+    """An analysis whose model and columns are there."""
+
+    analysis: Analysis
+    steps: Steps
+    journal: Journal
+    corpus: Corpus
+    model: Files
+
+
+@dataclass(frozen=True)
+class Finished:
+    """All that an analysis adds to a commit."""
+
+    name: str
+    journal: Journal
+    model: Files
+    tally: Files
+    tables: Files
+    parts: dict[str, Parts]  # of the tables that grow with the corpus
+
+
+@dataclass(frozen=True)
+class _Tallied:
+    tally: Tables
+    parts: dict[str, Parts] = field(default_factory=dict)
+
+
+def checked_steps(settings: Settings) -> dict[str, Steps]:
+    """The steps of the chosen analyses and of the features that they need, in order."""
+    chosen = registry.with_needs(settings.analyses)
+    # DuckDB and Spark do not tell names apart by their case.
+    added = {column.lower(): analysis.name for analysis in chosen for column in analysis.columns}
+    for kept in settings.keep:
+        if kept.lower() in added:
+            raise InputError(f"--keep {kept}: {added[kept.lower()]} adds a column of that name. Use --keep {kept}_.")
+    steps: dict[str, Steps] = {analysis.name: registry.load(analysis.steps)(settings) for analysis in chosen}
+    for each in steps.values():
+        each.check()
+    return steps
+
+
+def prepare(analysis: Analysis, steps: Steps, basis: Basis, corpus: Corpus, *needed: Prepared) -> Prepared:
+    models = {name: model for need in needed for name, model in need.journal.models.items()}
+    journal = Journal(corpus.workspace.out, basis.previous, basis.is_update, models)
+    with corpus.engine.stage(analysis.name):
+        corpus = steps.survey(corpus.joined(need.corpus for need in needed), journal)
+        files = _find_model(analysis.name, steps, basis, corpus, journal)
+        models[analysis.name] = steps.model
+        corpus = steps.prepare(corpus, journal)
+        if analysis.columns:
+            corpus = corpus.annotate(_annotate, analysis.columns, steps, label=f"annotate {analysis.name}")
+    return Prepared(analysis, steps, journal, corpus, files)
+
+
+def finish(done: set[str], prepared: Prepared, *used: Prepared) -> Finished:
+    """`done` has the files that an interrupted run wrote."""
+    name, steps, journal = prepared.analysis.name, prepared.steps, prepared.journal
+    corpus = prepared.corpus.joined(other.corpus for other in used)
+    out, folder, merge = journal.out, corpus.workspace.run_folder, partial(_merge, steps)
+    with corpus.engine.stage(f"finish {name}"):
+        tallied = _Tallied({})
+        if (type(steps).tally, type(steps).itemise) != (Steps.tally, Steps.itemise):
+            tallied = corpus.fold(_tally, merge, steps, done, label=f"tally {name}")
+        if history := journal.history:
+            tallied = merge(
+                [_Tallied(history.tally(name), {each: history.parts(each) for each in tallied.parts}), tallied]
+            )
+        tables = steps.finish(tallied.tally, corpus, journal)
+        if undeclared := {*tables, *tallied.parts} - set(prepared.analysis.tables):
+            raise MiningError(f'The analysis {name} made the table "{min(undeclared)}". Declare it in its `tables`.')
+        tally = write_tables(out, f"{folder}/tallies/{name}", tallied.tally)
+        return Finished(name, journal, prepared.model, tally, write_tables(out, folder, tables), tallied.parts)
+
+
+def write_documents(done: set[str], corpus: Corpus, *prepared: Prepared) -> Parts:
+    corpus = corpus.joined(each.corpus for each in prepared)
+    with corpus.engine.stage("documents"):
+        return all_parts(corpus.map(_write_documents, done, label="write documents"))
+
+
+def _find_model(name: str, steps: Steps, basis: Basis, corpus: Corpus, journal: Journal) -> Files:
+    """The stored model in an update, else that of an interrupted run, else a new one."""
+    out, folder = journal.out, f"{corpus.workspace.run_folder}/models/{name}"
+    if basis.models:
+        steps.model, files = basis.models.model(name), basis.models.manifest.models.get(name, {})
+        return files if basis.models.out == out else write_tables(out, folder, steps.model)
+    if type(steps).fit is Steps.fit:
+        return {}
+    if out.exists(f"{folder}/fitted.json"):
         record = json.loads(out.read_bytes(f"{folder}/fitted.json"))
-        files, corpus.notices, corpus.findings, corpus.ledgers = (
-            record["files"],
-            record["notices"],
-            record["findings"],
-            record["ledgers"],
-        )
-        analysis.model = read_tables(out, files)
-    else:
-        with corpus.engine.stage(f"fit {analysis.name}"):
-            analysis.model = analysis.fit(corpus)
-            files = write_tables(out, folder, analysis.model)
-            record = {"files": files, "notices": corpus.notices, "findings": corpus.findings, "ledgers": corpus.ledgers}
-            out.write_bytes(f"{folder}/fitted.json", json.dumps(record).encode())
-    corpus.workspace.models[analysis.name] = analysis.model
+        files, journal.notices, journal.findings, journal.ledgers = (record[key] for key in ("files", *_JOURNAL))
+        steps.model = read_tables(out, files)
+        return dict(files)
+    with corpus.engine.stage(f"fit {name}"):
+        steps.model = steps.fit(corpus, journal)
+    files = write_tables(out, folder, steps.model)
+    record = {"files": files} | {key: getattr(journal, key) for key in _JOURNAL}
+    out.write_bytes(f"{folder}/fitted.json", json.dumps(record).encode())
     return files
 
 
-def mine_partitions(analyses: list[Analysis], corpus: Corpus) -> Mined:
-    """Annotate, store and tally every partition. In an update the tallies take in the stored ones."""
-    folder = corpus.workspace.run_folder
-    finished = {f"{folder}/{name}" for name in (corpus.workspace.out / folder).names()}
-    merge = partial(_merge, analyses)
-    mined: Mined = corpus.fold_frame(_mine_partition, merge, analyses, finished, label="annotate")
-    if corpus.previous and corpus.is_update:
-        stored = {analysis.name: corpus.previous.tally(analysis.name) for analysis in analyses}
-        mined = merge([Mined(stored, {name: corpus.previous.parts(name) for name in mined.parts}), mined])
-    return mined
+def _annotate(partition: Partition, declared: tuple[str, ...], steps: Steps) -> Columns:
+    columns = steps.annotate(partition)
+    if undeclared := columns.keys() - declared:
+        raise MiningError(f'{type(steps).__name__} made the column "{min(undeclared)}". Declare it in its `columns`.')
+    return columns
 
 
-def _mine_partition(partition: Partition, analyses: list[Analysis], finished: set[str]) -> Mined:
-    workspace = partition.workspace
-    path = workspace.path("documents", partition.index)
-    if path in finished:
-        partition.rows = workspace.out.read_table(path).combine_chunks()
-    else:
-        for analysis in analyses:
-            for name, column in analysis.annotate(partition).items():
-                # DuckDB and Spark do not tell names apart by their case.
-                if kept := {kept.lower(): kept for kept in workspace.settings.keep}.get(name):
-                    raise InputError(f"--keep {kept}: {analysis.name} adds a column of that name. Use --keep {kept}_.")
-                partition.rows = partition.rows.append_column(name, pa.array(column))
-        workspace.out.write_table(path, partition.rows)
-    parts = {"documents": {path: len(partition.rows)}}
-    for analysis in analyses:
-        for name, table in analysis.itemise(partition).items():
-            if (path := workspace.path(name, partition.index)) not in finished:
-                workspace.out.write_table(path, table)
-            parts[name] = {path: len(table)}
-    return Mined({analysis.name: analysis.tally(partition) for analysis in analyses}, parts)
+def _write_documents(partition: Partition, done: set[str]) -> Parts:
+    return _write(partition, {"documents": partition.rows}, done)["documents"]
 
 
-def _merge(analyses: list[Analysis], results: list[Mined]) -> Mined:
+def _tally(partition: Partition, steps: Steps, done: set[str]) -> _Tallied:
+    return _Tallied(steps.tally(partition), _write(partition, steps.itemise(partition), done))
+
+
+def _write(partition: Partition, tables: Tables, done: set[str]) -> dict[str, Parts]:
+    workspace, parts = partition.workspace, {}
+    for name, table in tables.items():
+        if (path := workspace.path(name, partition.index)) not in done:
+            workspace.out.write_table(path, table)
+        parts[name] = {path: len(table)}
+    return parts
+
+
+def _merge(steps: Steps, results: list[_Tallied]) -> _Tallied:
     if len(results) == 1:
         return results[0]
-    tallies = {
-        analysis.name: analysis.merge([mined.tallies[analysis.name] for mined in results]) for analysis in analyses
-    }
-    parts = {
-        name: {path: rows for mined in results for path, rows in mined.parts[name].items()} for name in results[0].parts
-    }
-    return Mined(tallies, parts)
+    parts = {name: all_parts(result.parts[name] for result in results) for name in results[0].parts}
+    return _Tallied(steps.merge([result.tally for result in results]), parts)

@@ -5,31 +5,31 @@ from __future__ import annotations
 import os
 from itertools import islice
 
-from mining import analyses
-from mining.engine.tasks import Engine
-from mining.engine.workspace import Workspace
+from mining.corpus.workspace import Workspace
+from mining.engine.storage import Storage
 from mining.errors import InputError
-from mining.pipeline.preloading import warm_up
+from mining.pipeline.graph import warm_up
 from mining.sources import Source, has_changed
 from mining.sources.streams import is_web
 from mining.store.filesystems import connect, explaining
+from mining.store.folder import Folder
 
 _FOLDERS_TRIED = 8
 _SHARE_IT = "Put it on storage that every worker mounts at the same path, or use s3://."
 _SAME_STORE = "Give workers the driver's AWS_ENDPOINT_URL and credentials."
 
 
-def check_workers(engine: Engine, sources: list[Source], workspace: Workspace, witness: str) -> None:
+def check_workers(storage: Storage, sources: list[Source], workspace: Workspace, witness: str) -> None:
     """`witness` is a file that the driver has just written in OUT."""
-    if engine.client is None:
+    if storage.engine.client is None:
         return
     by_folder = {os.path.dirname(source.url): source for source in sources if source.url and not is_web(source.url)}
     # A file that is changing says nothing about what workers see.
     tried = [source for source in islice(by_folder.values(), _FOLDERS_TRIED) if not has_changed(source)]
-    engine.on_each_worker(_check_worker, tried, workspace, witness)
+    storage.engine.on_each_worker(_check_worker, tried, workspace, storage.folder, witness)
 
 
-def _check_worker(sources: list[Source], workspace: Workspace, witness: str) -> None:
+def _check_worker(sources: list[Source], workspace: Workspace, scratch: Folder, witness: str) -> None:
     for source in sources:
         _check_readable(source)
     out = workspace.out
@@ -37,10 +37,8 @@ def _check_worker(sources: list[Source], workspace: Workspace, witness: str) -> 
         if out.is_local:
             raise InputError(f"{out}: this local path is on the driver, and the worker cannot see it. {_SHARE_IT}")
         raise InputError(f"{out}: the worker does not find what the driver wrote there. {_SAME_STORE}")
-    with workspace.scratch.folder.writing("writable") as sink:
+    with scratch.writing("writable") as sink:
         sink.write(b"\n")
-    for analysis in analyses.chosen(workspace.settings):
-        analysis.check()
     warm_up(workspace.settings)  # now, as two tasks that enter one package at once can deadlock its imports
 
 

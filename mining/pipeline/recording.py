@@ -7,13 +7,15 @@ from collections import Counter
 from datetime import UTC, datetime
 from importlib.metadata import version
 
-from mining.engine.corpus import Corpus
-from mining.pipeline.analysing import Mined
-from mining.pipeline.intake import Intake
-from mining.pipeline.plan import Plan
-from mining.store.commits import Snapshot, Tables, write_tables
+from mining.corpus.corpus import Corpus
+from mining.ingest import duplicates
+from mining.ingest.intake import Intake
+from mining.ingest.plan import Plan
+from mining.pipeline.analysing import Finished
+from mining.store.commits import Snapshot
 from mining.store.compaction import compact
-from mining.store.manifest import Counts, Files, Manifest
+from mining.store.ledger import Parts
+from mining.store.manifest import Counts, Manifest
 
 _LIBRARIES = (
     "headline-mining dask distributed dask-ml pandas pyarrow nltk s3fs numpy scipy scikit-learn numba "
@@ -25,13 +27,17 @@ _REASONS_KEPT = 20
 _NOT_ENGLISH = "Most of this text does not look like English. Stop words, stems and sentiment are English only."
 
 
-def record(
-    plan: Plan, intake: Intake, corpus: Corpus, models: dict[str, Files], mined: Mined, tables: Tables
-) -> Snapshot:
-    """Write the tables and tallies, and describe the state that publishing would make current."""
+def record(plan: Plan, intake: Intake, corpus: Corpus, documents: Parts, *finished: Finished) -> Snapshot:
+    """Describe the state that publishing would make current."""
     out, folder, base = plan.out, plan.run_folder, plan.base
-    parts = mined.parts | {"rejects": (base.parts("rejects") if base else {}) | intake.rejects}
-    ledgers = corpus.ledgers
+    history = base if plan.command == "update" else None
+    parts = {"documents": (history.parts("documents") if history else {}) | documents}
+    parts |= {name: files for each in finished for name, files in each.parts.items()}
+    parts["rejects"] = (base.parts("rejects") if base else {}) | intake.rejects
+    ledgers = {name: history.ledger(name) for name in history.manifest.ledgers} if history else {}
+    ledgers[duplicates.LEDGER] = (base.ledger(duplicates.LEDGER) if base else {}) | intake.row_ledger
+    ledgers |= {name: files for each in finished for name, files in each.journal.ledgers.items()}
+    notices = [notice for each in finished for notice in each.journal.notices]
     if base:
         size = plan.settings.partition_size
         parts = {name: compact(out, files, f"{folder}/{name}/merged.parquet", size) for name, files in parts.items()}
@@ -58,14 +64,12 @@ def record(
         reject_reasons=dict(reasons.most_common(_REASONS_KEPT)),
         first_date=min(dates, default=None),
         last_date=max(dates, default=None),
-        notices=intake.notices + [_NOT_ENGLISH] * corpus.census.language.is_mostly_foreign + corpus.notices,
-        findings=corpus.findings,
+        notices=intake.notices + [_NOT_ENGLISH] * corpus.census.language.is_mostly_foreign + notices,
+        findings={name: found for each in finished for name, found in each.journal.findings.items()},
         tables={name: list(files) for name, files in parts.items()}
-        | {name: [path] for name, path in write_tables(out, folder, tables).items()},
-        models={name: files for name, files in models.items() if files},
-        tallies={
-            name: write_tables(out, f"{folder}/tallies/{name}", tally) for name, tally in mined.tallies.items() if tally
-        },
+        | {name: [path] for each in finished for name, path in each.tables.items()},
+        models={each.name: each.model for each in finished if each.model},
+        tallies={each.name: each.tally for each in finished if each.tally},
         ledgers={name: list(files) for name, files in ledgers.items()},
         file_rows={path: rows for files in [*parts.values(), *ledgers.values()] for path, rows in files.items()},
     )

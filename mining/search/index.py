@@ -88,7 +88,7 @@ class Index:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self.settings = Settings.of(snapshot.manifest.settings)
+        self.settings = Settings.for_reading(snapshot.manifest.settings)
         documents, words = snapshot.parts("documents"), snapshot.parts("word_index")
         self._starts = starts_of(documents)
         # The index has a row for each document, so runs and compaction cut the two into files at the same places.

@@ -62,7 +62,7 @@ def _vocabulary(snapshot: Snapshot) -> Vocabulary:
             f"{snapshot.out}: its analyses fitted no vocabulary. "
             f"Add one that does with `headlines update --out {snapshot.out} --refit --with clusters`."
         )
-    return Vocabulary(model["vocabulary"], Settings.of(snapshot.manifest.settings))
+    return Vocabulary(model["vocabulary"], Settings.for_reading(snapshot.manifest.settings))
 
 
 def _count(vocabulary: Vocabulary, batches: Iterator[pa.StringArray]) -> csr_array:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from mining.analyses.top import contenders
+from mining.algorithms.top import contenders
 from mining.errors import InputError
 from mining.search.filters import Filter
 from mining.search.index import Index, Segment

@@ -5,19 +5,20 @@ from typing import Annotated, Literal
 
 from pydantic import AliasChoices, Field, field_validator
 
+from mining.registry import analyses
 from mining.settings.base import Group, Names, Scope
 
-ANALYSES = ("clusters", "ngrams", "sentiment", "stats", "trends", "topics", "entities", "pos", "near-duplicates")
-DEFAULT_ANALYSES = ANALYSES[:5]
-
-_TEXT_BYTES_A_ROW = 128
+TEXT_BYTES_A_ROW = 128
 _MOST_PARTITION_ROWS = 4_000_000  # keeps a partition's text well below Arrow's 2 GB for one array
 
 
 class JobSettings(Group):
     """The job"""
 
-    only: Names = Field(DEFAULT_ANALYSES, description=f"the analyses to run, of {', '.join(ANALYSES)}")
+    only: Names = Field(
+        default_factory=lambda: tuple(name for name, analysis in analyses().items() if analysis.is_default),
+        description="the analyses to run, of {analyses} (default: {defaults})",
+    )
     with_: Names = Field(
         (), validation_alias=AliasChoices("with_", "with"), description="analyses to add to the default ones"
     )
@@ -26,7 +27,10 @@ class JobSettings(Group):
     )
     seed: int = Field(0, ge=0, lt=2**31, description="the same input and seed give the same tables")
     partition_size: Annotated[int, Scope.ADJUSTABLE] = Field(
-        131_072, ge=1, le=_MOST_PARTITION_ROWS, description="rows in a partition, or a size of text such as 16MB"
+        131_072,
+        ge=1,
+        le=_MOST_PARTITION_ROWS,
+        description="the most rows in a partition, or a size of text such as 16MB",
     )
     report: Annotated[bool, Scope.THIS_RUN] = Field(True, description="write report.html")
     replace: Annotated[bool, Scope.THIS_RUN] = Field(False, description="allow a run that drops sources held in OUT")
@@ -35,9 +39,9 @@ class JobSettings(Group):
     @classmethod
     def _are_analyses(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         names = tuple(name.lower().replace("_", "-") for name in names)
-        if unknown := [name for name in names if name not in ANALYSES]:
-            raise ValueError(f'there is no analysis "{unknown[0]}"; choose from {", ".join(ANALYSES)}')
-        return tuple(name for name in ANALYSES if name in names)
+        if unknown := [name for name in names if name not in analyses()]:
+            raise ValueError(f'there is no analysis "{unknown[0]}"; choose from {", ".join(analyses())}')
+        return tuple(name for name in analyses() if name in names)
 
     @field_validator("partition_size", mode="before")
     @classmethod
@@ -45,14 +49,9 @@ class JobSettings(Group):
         if isinstance(size, str) and re.search(r"[bB]\s*$", size):
             from dask.utils import parse_bytes
 
-            return max(1, parse_bytes(size) // _TEXT_BYTES_A_ROW)
+            return max(1, parse_bytes(size) // TEXT_BYTES_A_ROW)
         return size
 
     @property
     def analyses(self) -> tuple[str, ...]:
-        return tuple(name for name in ANALYSES if name in self.only + self.with_)
-
-    @property
-    def partition_bytes(self) -> int:
-        """Long documents fill a partition before it has its rows."""
-        return self.partition_size * _TEXT_BYTES_A_ROW
+        return tuple(name for name in analyses() if name in self.only + self.with_)

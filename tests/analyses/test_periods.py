@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mining.analyses import periods
+from mining.algorithms import periods
 
 FREQUENCIES = {"day": "D", "week": "W-SUN", "month": "M", "year": "Y"}
 

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mining.analyses.top import highest, places_in_group
+from mining.algorithms.top import highest, places_in_group
 
 SCORES = st.lists(st.integers(-3, 3))
 

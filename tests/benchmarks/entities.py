@@ -17,7 +17,7 @@ import pyarrow as pa
 from dask.system import CPU_COUNT
 
 import mining
-from mining.analyses.tagging.casing import restore_case
+from mining.features.tagging.casing import restore_case
 from mining.text.cleaning import clean, clean_one
 from mining.text.sentences import joined
 from mining.text.tokens import Tokens

@@ -14,7 +14,7 @@ import pyarrow as pa
 from dask.system import CPU_COUNT
 
 import mining
-from mining.analyses.coherence import count_together, npmi
+from mining.algorithms.coherence import count_together, npmi
 from mining.settings import Settings
 from mining.text.cleaning import clean
 from mining.text.vocabulary import Vocabulary

@@ -118,7 +118,7 @@ def test_every_worker_checks_the_analyses_before_any_task(job, client, tmp_path,
         if len(checks) > 1:
             raise mining.InputError("a model is missing")
 
-    monkeypatch.setattr("mining.analyses.ngrams.ANALYSIS.check", check)
+    monkeypatch.setattr("mining.analyses.ngrams.steps.NgramCounts.check", check)
     with pytest.raises(mining.InputError, match=r"Worker tcp://127\.0\.0\.1:\d+: a model is missing"):
         job.run(tmp_path / "out")
     assert client.cluster.scheduler.n_tasks == 0

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pytest
 
 import mining
+from mining.engine.storage import InFiles
 from mining.engine.tasks import Engine
 from mining.store import folder as folders
 from mining.store.commits import commit_numbers
@@ -92,7 +93,7 @@ def test_a_rerun_reuses_models_and_finished_partitions(job, tmp_path, monkeypatc
     finished = [*tmp_path.glob("runs/*/models/*/*.parquet"), *tmp_path.glob("runs/*/documents/*")]
     files = {path: path.stat().st_mtime_ns for path in finished}
     with monkeypatch.context() as patch, pytest.raises(mining.InputError):
-        patch.setattr("mining.pipeline.workplace.check_workers", refuse)
+        patch.setattr("mining.pipeline.claiming.check_workers", refuse)
         job.run(tmp_path)
     results = job.run(tmp_path)
     assert len(files) > 4
@@ -102,17 +103,16 @@ def test_a_rerun_reuses_models_and_finished_partitions(job, tmp_path, monkeypatc
 
 
 def test_a_worker_killed_in_each_stage_changes_nothing(job, tmp_path, monkeypatch):
-    make_tasks, stages = Engine._tasks, set()
+    make_tasks, stages = Engine.tasks, set()
 
-    def deadly_tasks(engine, function, items, shared, label):
-        stages.update([label] if items else [])
-        return make_tasks(
-            engine, partial(faults.die_once, tmp_path / f"died in {label}", function), items, shared, label
-        )
+    def deadly_tasks(engine, function, items, *shared, label):
+        stages.update([] if isinstance(items, list) and not items else [label])
+        deadly = partial(faults.die_once, tmp_path / f"died in {label}", function)
+        return make_tasks(engine, deadly, items, *shared, label=label)
 
-    monkeypatch.setattr(Engine, "_tasks", deadly_tasks)
+    monkeypatch.setattr(Engine, "tasks", deadly_tasks)
     job.run(tmp_path / "out", workers=2)
-    assert stages >= {"read", "find duplicates", "tokenise", "annotate"}
+    assert stages >= {"read", "find duplicates", "tokenise", "write documents"}
     assert len(list(tmp_path.glob("died in *"))) == len(stages)
     job.assert_gave(tmp_path / "out")
 
@@ -120,7 +120,9 @@ def test_a_worker_killed_in_each_stage_changes_nothing(job, tmp_path, monkeypatc
 @on_minio
 def test_one_failed_request_in_twenty_changes_nothing(job, bucket, monkeypatch):
     inputs = job.upload(bucket)
-    monkeypatch.setattr("mining.pipeline.workplace._scratch", lambda plan, _, attempt: plan.out / attempt.scratch)
+    monkeypatch.setattr(
+        "mining.pipeline.claiming._storage", lambda plan, engine, attempt: InFiles(engine, plan.out / attempt.scratch)
+    )
     with proxy(os.environ["AWS_ENDPOINT_URL"], at_random(0.05)) as flaky, monkeypatch.context() as patch:
         patch.setenv("AWS_ENDPOINT_URL", flaky.url)
         job.run(f"{bucket}/out", inputs)
@@ -159,7 +161,7 @@ def test_a_full_disk_is_named_and_spares_the_last_result(job, before, tmp_path, 
     assert not job.litter(out.url)
 
 
-@pytest.mark.parametrize("step", ["after verdicts/", "before commits/"])
+@pytest.mark.parametrize("step", ["after find-duplicates/", "before commits/"])
 def test_twin_runs_both_succeed(job, place, step):
     slow = stopped_at(step, command(job, "run", place, "--no-report"))
     try:
@@ -183,7 +185,7 @@ def test_the_loser_of_a_race_exits_3_and_leaves_nothing(job, place):
 
 def test_prune_spares_a_run_in_progress_and_the_commit_that_it_would_claim(job, before, tmp_path):
     out = copy_of(before, Folder.at(tmp_path))
-    slow = stopped_at("after verdicts/", command(job, "update", out, "--no-report"))
+    slow = stopped_at("after find-duplicates/", command(job, "update", out, "--no-report"))
     try:
         in_progress = set(out.names())
         for seed in (1, 2):

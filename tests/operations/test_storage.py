@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mining
-from mining.pipeline import staging
+from mining.ingest import staging
 from mining.store import s3
 from mining.store.filesystems import redact
 from mining.store.folder import Folder

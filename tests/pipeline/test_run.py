@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 import mining
 import mining.pipeline
-from mining.analyses.sentiment import ANALYSIS as SENTIMENT
-from mining.analyses.terms import Terms
+from mining.features.terms.steps import TermCounts
 from tests.tables import assert_same_results
 
 LIGHT = {"only": "ngrams", "report": False}
@@ -114,7 +113,7 @@ def test_a_run_that_would_drop_sources_needs_replace(demo_rows, tmp_path):
     assert mining.run(tmp_path / "b.csv", tmp_path / "out", replace=True, **LIGHT).manifest["commit"] == 3
 
 
-def test_a_restarted_run_reuses_its_models_and_partitions(demo_csv, tmp_path, monkeypatch):
+def test_a_restarted_run_reuses_its_models(demo_csv, tmp_path, monkeypatch):
     def fail(*_):
         raise RuntimeError("stopped")
 
@@ -124,8 +123,7 @@ def test_a_restarted_run_reuses_its_models_and_partitions(demo_csv, tmp_path, mo
     with pytest.raises(mining.InputError, match="no results"):
         mining.open(tmp_path / "out")
     with monkeypatch.context() as patch:
-        patch.setattr(Terms, "fit", fail)
-        patch.setattr(SENTIMENT, "annotate", fail)
+        patch.setattr(TermCounts, "fit", fail)
         restarted = mining.run(demo_csv, tmp_path / "out", partition_size=1000, **CORE)
     assert_same_results(restarted, mining.run(demo_csv, tmp_path / "whole", partition_size=1000, **CORE))
 

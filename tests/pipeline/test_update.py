@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import mining
-import mining.pipeline.staging
+import mining.ingest.staging
 from tests.tables import assert_same_results, assert_same_table
 
 LIGHT = {"only": "ngrams,sentiment", "report": False}
@@ -101,7 +101,7 @@ def test_a_stored_row_stays_first_when_an_earlier_one_arrives_late(feed):
 
 
 def test_a_file_that_changes_while_it_is_read_waits(feed, monkeypatch):
-    read = mining.pipeline.staging.read
+    read = mining.ingest.staging.read
 
     def read_while_it_grows(source, settings):
         yield from read(source, settings)
@@ -111,7 +111,7 @@ def test_a_file_that_changes_while_it_is_read_waits(feed, monkeypatch):
     feed.write("busy.csv", "2024-01-03,first half")
     feed.write("quiet.csv", "2024-01-03,rain due")
     with monkeypatch.context() as patch:
-        patch.setattr(mining.pipeline.staging, "read", read_while_it_grows)
+        patch.setattr(mining.ingest.staging, "read", read_while_it_grows)
         assert "waits for the next update" in feed.update().notices[0]
     assert feed.texts()[2:] == ["rain due"]
     feed.update()

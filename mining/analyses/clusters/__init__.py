@@ -1,75 +1,74 @@
-"""Clusters: embed a sample, run dask-ml's k-means on it, then refine over all rows."""
+"""Clusters of headlines about the same theme."""
 
-from __future__ import annotations
+import re
+from typing import Annotated, Literal
 
-from typing import Any
+from pydantic import BeforeValidator, Field
 
-import numpy as np
-import pyarrow as pa
-from propcache.api import cached_property
-from threadpoolctl import threadpool_limits
+from mining.registry import Analysis
+from mining.settings import Settings
+from mining.settings.base import Scope
 
-from mining.analyses.base import Analysis, Tables
-from mining.analyses.clusters.centres import UNASSIGNED, cluster_sizes, dot_with_own
-from mining.analyses.clusters.drift import DRIFT, describe_drift, measure_drift
-from mining.analyses.clusters.fitting import fit_clusters
-from mining.analyses.clusters.model import Model
-from mining.analyses.clusters.tables import describe
-from mining.analyses.excerpts import choose_excerpts, merge_excerpts
-from mining.engine.corpus import Corpus, tickets_of
-from mining.engine.partition import Partition
-from mining.store.commits import Snapshot
+MOST_CLUSTERS = 500
+MOST_CLUSTERS_IN_A_RANGE = 1_500
+DEFAULT_SEEDS, DEFAULT_COMPARED_ROWS = 5, 20_000  # for `compare`
 
 
-class Clusters(Analysis):
-    name = "clusters"
-    needs = ("terms",)
-    slow_imports = ("dask_ml.cluster",)
-
-    @cached_property
-    def fitted(self) -> Model:
-        return Model.from_tables(self.model)
-
-    def fit(self, corpus: Corpus) -> Tables:
-        return fit_clusters(corpus)
-
-    def annotate(self, partition: Partition) -> dict[str, Any]:
-        labels, _ = self.fitted.centres.assign(partition.weights)
-        return {"cluster": self.fitted.ids_of(labels)}
-
-    def tally(self, partition: Partition) -> Tables:
-        centres, rows = self.fitted.centres, partition.weights
-        labels = self.fitted.labels_of(np.asarray(partition.column("cluster")))
-        eligible = np.flatnonzero((labels != UNASSIGNED) & ~np.asarray(partition.column("is_duplicate")))
-        tickets, scores = tickets_of(partition.keys, self.settings.seed), dot_with_own(rows, labels, centres.profiles)
-        return {
-            "sizes": pa.table({"size": cluster_sizes(labels, centres.k)}),
-            "excerpts": choose_excerpts(partition.column("text"), tickets, rows, labels, scores, eligible),
-        }
-
-    def merge(self, tallies: list[Tables]) -> Tables:
-        return {
-            "sizes": pa.table({"size": sum(np.asarray(tally["sizes"]["size"]) for tally in tallies)}),
-            "excerpts": merge_excerpts([tally["excerpts"] for tally in tallies]),
-        }
-
-    def finish(self, tally: Tables, corpus: Corpus) -> Tables:
-        terms, sizes = corpus.workspace.vocabulary.terms, np.asarray(tally["sizes"]["size"])
-        with threadpool_limits(1):
-            tables = describe(self.fitted, terms, sizes, tally["excerpts"], self.settings)
-        tables |= {name: self.model[name] for name in ("cluster_sweep", "lineage") if name in self.model}
-        if corpus.is_update and corpus.previous:
-            tables["drift"] = self._report_drift(corpus, corpus.previous)
-        for cluster in sorted(self.settings.cluster_names.keys() - set(self.fitted.ids.tolist())):
-            name = self.settings.cluster_names[cluster]
-            corpus.notices.append(f'There is no cluster {cluster}, so the name "{name}" is not used.')
-        return tables
-
-    def _report_drift(self, corpus: Corpus, previous: Snapshot) -> pa.Table:
-        history = previous.table("drift").to_pylist() if "drift" in previous.manifest.tables else []
-        drift = corpus.findings["drift"] = measure_drift(corpus, self.fitted.centres, self.fitted.baseline)
-        corpus.notices.append(describe_drift(drift))
-        return pa.Table.from_pylist([*history, {"update": len(history) + 1, **drift}], DRIFT)
+def _count_range_or_auto(value: object) -> int | str | None:
+    if value is None or value == "auto":
+        return value
+    if isinstance(value, range) and value.step == 1:
+        value = f"{value.start}..{value.stop - 1}"
+    bounds = re.fullmatch(r"(\d+)(?:\.\.(\d+))?", str(value).strip())
+    if not bounds:
+        raise ValueError("give a number such as 20, a range such as 2..12, or auto")
+    low, high = int(bounds[1]), int(bounds[2] or bounds[1])
+    if low < 1 or max(low, high) > MOST_CLUSTERS:
+        raise ValueError(f"the number of clusters must be from 1 to {MOST_CLUSTERS}")
+    if not 0 < sum(range(low, high + 1)) <= MOST_CLUSTERS_IN_A_RANGE:
+        raise ValueError(f"a range must rise, and its values may add up to {MOST_CLUSTERS_IN_A_RANGE:,} at most")
+    return f"{low}..{high}" if bounds[2] else low
 
 
-ANALYSIS = Clusters
+ClusterNames = dict[Annotated[int, Field(ge=0)], Annotated[str, Field(min_length=1)]]
+
+
+class ClusterSettings(Settings):
+    """Clusters"""
+
+    clusters: Annotated[int | str | None, BeforeValidator(_count_range_or_auto)] = Field(
+        None, description="a number, a range such as 2..12, or auto; default: 20, fewer for a small corpus"
+    )
+    restarts: int | None = Field(
+        None, ge=1, le=100, description="k-means starts, of which the best is kept; default: 3, or 1 for a large corpus"
+    )
+    cluster_names: Annotated[ClusterNames, Scope.ADJUSTABLE] = Field(
+        default_factory=dict, description="your own labels, by cluster id"
+    )
+    projection: Annotated[Literal["pca", "tsne"], Scope.ADJUSTABLE] = Field(
+        "pca", description="how the map of clusters is laid out"
+    )
+
+
+DECLARATION = Analysis(
+    name="clusters",
+    steps=f"{__name__}.steps:Clusters",
+    needs=("terms",),
+    recalls=("cluster",),
+    columns=("cluster",),
+    tables=(
+        "clusters",
+        "cluster_terms",
+        "cluster_similarity",
+        "cluster_map",
+        "cluster_tree",
+        "term_tree",
+        "cluster_sweep",
+        "drift",
+        "lineage",
+    ),
+    settings=ClusterSettings,
+    section="mining.report.sections.clusters:build",
+    is_default=True,
+    order=10,
+)

@@ -6,30 +6,15 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
 
-from mining.analyses.clusters.centres import unit_rows
-from mining.analyses.clusters.labels import LISTED_TERMS, distinctiveness, top_columns
+from mining.algorithms.kmeans.centres import unit_rows
+from mining.algorithms.kmeans.sizes import check_k, default_k
+from mining.algorithms.labels import LISTED_TERMS, distinctiveness, top_columns
 from mining.analyses.clusters.measures import coherence, separation
 from mining.analyses.clusters.passes import Clustering
-from mining.errors import InputError
 
-DEFAULT_K = 20
 LARGEST_AUTO_K = 24
 LOOK_AHEAD = 3
 WORTHWHILE_GAIN = 0.03
-
-
-def default_k(texts: int) -> int:
-    """How many clusters or topics suit this many distinct texts that have a term."""
-    return min(DEFAULT_K, max(2, round((texts / 2) ** 0.5)), texts)
-
-
-def check_k(name: str, setting: int | str, k: int, texts: int) -> None:
-    """`name` is "clusters" or "topics", and `k` the most that its setting asks for."""
-    if k > texts:
-        raise InputError(
-            f"{name} = {setting}: that is more {name} than documents, of which {texts:,} are distinct and have a "
-            f"usable term. Ask for fewer with --{name}, or leave it out."
-        )
 
 
 def candidate_ks(setting: int | str | None, texts: int) -> range:

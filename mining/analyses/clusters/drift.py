@@ -10,10 +10,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from mining.analyses.clusters.centres import ONE, Centres
-from mining.analyses.totals import to_fixed_point
-from mining.engine.corpus import Corpus
-from mining.engine.partition import Partition
+from mining.algorithms.kmeans.centres import ONE, Centres
+from mining.algorithms.totals import to_fixed_point
+from mining.corpus.corpus import Corpus
+from mining.corpus.partition import Partition
+from mining.features.terms.matrices import distinct_terms, weights_of
+from mining.text.vocabulary import Vocabulary
 
 UNKNOWN_RISE = 0.05  # in share of terms
 SIMILARITY_FALL = 0.15  # as a part of the fitted similarity
@@ -35,8 +37,8 @@ class Baseline:
     similarity_spread: float  # the standard deviation
 
     @classmethod
-    def of(cls, corpus: Corpus, centres: Centres, sample: csr_array, min_df: int) -> Baseline:
-        frequencies = corpus.workspace.vocabulary.document_frequency
+    def of(cls, corpus: Corpus, vocabulary: Vocabulary, centres: Centres, sample: csr_array, min_df: int) -> Baseline:
+        frequencies = vocabulary.document_frequency
         known = frequencies[frequencies > min_df].sum()  # a term at the limit is in only thanks to the row at hand
         terms = sum(corpus.map(_count_terms, label="count unknown terms"))
         cosines = centres.cosines(sample, centres.assign(sample)[0], are_members=True) if sample.nnz else np.zeros(1)
@@ -82,16 +84,13 @@ def describe_drift(drift: dict[str, Any]) -> str:
     )
 
 
-def _terms_a_row(matrix: csr_array, partition: Partition) -> NDArray[np.int32]:
-    return np.asarray(np.diff(matrix.indptr)[partition.counted])
-
-
 def _count_terms(partition: Partition) -> int:
-    return int(_terms_a_row(partition.hashed.matrix, partition).sum())
+    return int(distinct_terms(partition)[partition.counted].sum())
 
 
 def _fit_of_rows(partition: Partition, centres: Centres) -> NDArray[np.int64]:
     """A row whose terms are all unknown is as far from the centres as can be; a row without terms says nothing."""
-    terms, known = _terms_a_row(partition.hashed.matrix, partition), _terms_a_row(partition.counts, partition)
-    cosines = centres.cosines(partition.weights, centres.assign(partition.weights)[0])[partition.counted]
+    weights = weights_of(partition)
+    terms, known = distinct_terms(partition)[partition.counted], np.diff(weights.indptr)[partition.counted]
+    cosines = centres.cosines(weights, centres.assign(weights)[0])[partition.counted]
     return np.array([np.count_nonzero(terms), terms.sum(), known.sum(), to_fixed_point(cosines, ONE).sum()])

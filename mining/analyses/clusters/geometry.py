@@ -7,8 +7,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from mining.analyses.clusters.centres import unit_rows
-from mining.analyses.top import highest
+from mining.algorithms.kmeans.centres import unit_rows
+from mining.algorithms.top import highest
 
 TREE_TERMS = 40
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from mining.analyses.clusters.centres import cluster_sizes, squared_lengths
-from mining.analyses.coherence import count_together, npmi
+from mining.algorithms.coherence import count_together, npmi
+from mining.algorithms.kmeans.centres import cluster_sizes, squared_lengths
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from mining.analyses.base import Tables
-from mining.analyses.clusters.centres import UNASSIGNED, Centres
+from mining.algorithms.kmeans.centres import UNASSIGNED, Centres
 from mining.analyses.clusters.drift import Baseline
+from mining.steps import Tables
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from mining.analyses.clusters.centres import UNASSIGNED, Centres, cluster_sizes, from_fixed_point, sum_by_cluster
+from mining.algorithms.kmeans.centres import UNASSIGNED, Centres, cluster_sizes, from_fixed_point, sum_by_cluster
 from mining.analyses.clusters.measures import within_sum_of_squares
-from mining.engine.corpus import Corpus
-from mining.engine.partition import Partition
+from mining.corpus.corpus import Corpus
+from mining.corpus.partition import Partition
+from mining.features.terms.matrices import weights_of
 
 REFINEMENTS = 2
 
@@ -65,11 +66,11 @@ def _pass(corpus: Corpus, candidates: list[Centres]) -> list[tuple[Centres, Memb
 
 
 def _gather(partition: Partition, candidates: list[Centres]) -> list[Membership]:
-    found = []
+    found, weights = [], weights_of(partition)
     for centres in candidates:
-        labels, _ = centres.assign(partition.weights)
+        labels, _ = centres.assign(weights)
         counted = np.where(partition.counted, labels, np.int32(UNASSIGNED))
-        sums = sum_by_cluster(partition.weights, counted, centres.k)
+        sums = sum_by_cluster(weights, counted, centres.k)
         found.append(Membership.of(sums, cluster_sizes(counted, centres.k), cluster_sizes(labels, centres.k)))
     return found
 

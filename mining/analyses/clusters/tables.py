@@ -4,18 +4,17 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from mining.analyses.base import Tables
-from mining.analyses.clusters import geometry
-from mining.analyses.clusters.labels import LISTED_TERMS, WEIGHED_TERMS, distinctiveness, name_clusters, top_columns
+from mining.algorithms.excerpts import examples_by_cluster, map_sample
+from mining.algorithms.labels import LISTED_TERMS, WEIGHED_TERMS, distinctiveness, name_clusters, top_columns
+from mining.analyses.clusters import ClusterSettings, geometry
 from mining.analyses.clusters.model import Model
-from mining.analyses.excerpts import examples_by_cluster, map_sample
-from mining.settings import Settings
+from mining.steps import Tables
 
 _STRINGS = pa.list_(pa.string())
 
 
 def describe(
-    model: Model, terms: list[str], sizes: NDArray[np.int64], excerpts: pa.Table, settings: Settings
+    model: Model, terms: list[str], sizes: NDArray[np.int64], excerpts: pa.Table, settings: ClusterSettings
 ) -> Tables:
     """Words and geometry come from the model, so they hold still between refits; sizes and texts follow the corpus."""
     sums, ids = model.centres.sums, model.ids
@@ -52,7 +51,7 @@ def describe(
     }
 
 
-def _map_table(model: Model, labels: list[str], excerpts: pa.Table, settings: Settings) -> pa.Table:
+def _map_table(model: Model, labels: list[str], excerpts: pa.Table, settings: ClusterSettings) -> pa.Table:
     texts, labels_of_texts, rows = map_sample(excerpts, len(model.centres.sums))
     x, y = geometry.lay_out(model.centres.sums / model.members, rows, settings.projection, settings.seed).T
     return pa.table(

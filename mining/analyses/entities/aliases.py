@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from mining.analyses.tagging.casing import has_natural_case
-from mining.settings.tagging import read_alias
+from mining.features.tagging import read_alias
+from mining.features.tagging.casing import has_natural_case
 from mining.text.cleaning import clean_one
 from mining.text.tokens import Tokens
 

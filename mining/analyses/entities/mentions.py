@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from mining.analyses.entities.aliases import find_aliases
 from mining.analyses.entities.spans import in_original
-from mining.analyses.tagging.lexicon import WIRE_LABELS
+from mining.features.tagging.lexicon import WIRE_LABELS
 
 OTHER = "other"
 

@@ -10,11 +10,11 @@ import pyarrow as pa
 
 from mining.analyses.entities.mentions import find_mentions
 from mining.analyses.entities.spans import in_original
-from mining.analyses.tagging.casing import restore_case
-from mining.analyses.tagging.model import borrowed, load
-from mining.analyses.tagging.tagger import PASSAGE_WORDS, tag
 from mining.errors import InputError
-from mining.settings import Settings
+from mining.features.tagging import ParsingSettings
+from mining.features.tagging.casing import restore_case
+from mining.features.tagging.model import borrowed, load
+from mining.features.tagging.tagger import PASSAGE_WORDS, tag
 from mining.text.cleaning import clean
 from mining.text.sentences import joined
 from mining.text.tokens import Tokens
@@ -59,7 +59,7 @@ class Parse:
         return _render({"words": words, "arcs": arcs}, "dep", as_page)
 
 
-def parse(text: str, settings: Settings) -> Parse:
+def parse(text: str, settings: ParsingSettings) -> Parse:
     """The entities are those that a run finds. Places are in the text as given, and `head` is a token's number."""
     texts = pa.array([text])
     cleaned = clean(texts)

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from mining.analyses.top import highest
+from mining.algorithms.top import highest
 
 STORIES_LISTED = 1_000
 _TEXTS_SHOWN = 4

@@ -1,65 +1,14 @@
-"""VADER and TextBlob scores for each row, and their totals by month and cluster."""
+"""How positive or negative each row is."""
 
-from __future__ import annotations
+from mining.registry import Analysis
 
-from typing import Any
-
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from mining.analyses.base import Analysis, Tables
-from mining.analyses.totals import mean_of_fixed_point, sum_by, to_fixed_point
-from mining.engine.corpus import Corpus
-from mining.engine.partition import Partition
-from mining.text.sentiment_labels import LABELS, vader_signs
-
-_GROUPS = ("period", "cluster", "method", "label")
-
-
-class Sentiment(Analysis):
-    name = "sentiment"
-    slow_imports = ("mining.analyses.sentiment.scores",)
-
-    def anticipate(self, corpus: Corpus) -> None:
-        corpus.map(lambda partition: len(self.annotate(partition)), label="score sentiment")
-
-    def annotate(self, partition: Partition) -> dict[str, Any]:
-        from mining.analyses.sentiment.scores import score  # TextBlob is slow to import
-
-        return partition.remember(self.name, lambda: score(partition.cleaned, partition.tokens))
-
-    def tally(self, partition: Partition) -> Tables:
-        compound, polarity = (np.asarray(partition.column(name)) for name in ("vader_compound", "polarity"))
-        methods = {
-            "vader": (compound, vader_signs(compound)),
-            "textblob": (polarity, np.sign(polarity)),
-        }
-        has_clusters = "clusters" in self.settings.analyses
-        shared = {
-            "period": pc.floor_temporal(partition.column("date"), unit="month"),
-            "cluster": partition.column("cluster") if has_clusters else pa.nulls(len(partition), pa.int32()),
-            "count": partition.counted,
-            "rows": np.ones(len(partition), np.bool_),
-            "distinct": pc.invert(partition.column("is_duplicate")),
-        }
-        totals = []
-        for method, (scores, signs) in methods.items():
-            rows = pa.table(
-                {**shared, "sign": signs.astype(np.int8), "sum": to_fixed_point(scores) * partition.counted}
-            )
-            sums = sum_by([rows], ["period", "cluster", "sign"])
-            sums = sums.append_column("label", pa.array(LABELS).take(pc.add(sums["sign"], 1))).drop_columns("sign")
-            totals.append(sums.append_column("method", pa.repeat(method, len(sums))))
-        return {"totals": sum_by(totals, _GROUPS)}
-
-    def merge(self, tallies: list[Tables]) -> Tables:
-        return {"totals": sum_by((tally["totals"] for tally in tallies), _GROUPS)}
-
-    def finish(self, tally: Tables, corpus: Corpus) -> Tables:
-        totals = tally["totals"]
-        totals = totals.append_column("mean", mean_of_fixed_point(totals["sum"], totals["count"]))
-        return {"sentiment": totals.select([*_GROUPS, "count", "mean", "rows", "distinct"])}
-
-
-ANALYSIS = Sentiment
+DECLARATION = Analysis(
+    name="sentiment",
+    steps=f"{__name__}.steps:Sentiment",
+    uses=("cluster",),
+    columns=("vader_neg", "vader_neu", "vader_pos", "vader_compound", "polarity", "subjectivity"),
+    tables=("sentiment",),
+    section="mining.report.sections.sentiment:build",
+    is_default=True,
+    order=30,
+)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from mining.analyses.totals import mean_of_fixed_point, to_fixed_point
+from mining.algorithms.totals import mean_of_fixed_point, to_fixed_point
 
 CELLS_A_UNIT = {
     "characters": 1,

@@ -6,18 +6,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mining.analyses.top import contenders, first_of_each, places_in_group
-from mining.engine.partition import Partition
+from mining.algorithms.top import contenders, first_of_each, places_in_group
+from mining.corpus.partition import Partition
 
 _PLACES = 20
 _FEWEST_WORDS = 5  # one long word alone would be the hardest text of any corpus
 _LONGEST_TEXT = 500
 
 
-def find_extremes(partition: Partition, with_sentiment: bool) -> pa.Table:
+def find_extremes(partition: Partition) -> pa.Table:
     is_first = ~np.array(partition.column("is_duplicate"))
     kinds = {"hardest": ("reading_ease", -1, np.asarray(partition.column("words")) >= _FEWEST_WORDS)}
-    if with_sentiment:
+    if partition.has("vader_compound"):
         compound = np.asarray(partition.column("vader_compound"))
         kinds["most_positive"] = ("vader_compound", 1, compound > 0)
         kinds["most_negative"] = ("vader_compound", -1, compound < 0)

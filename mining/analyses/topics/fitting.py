@@ -5,14 +5,18 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist
 
-from mining.analyses.clusters.choosing import check_k, default_k
-from mining.analyses.clusters.sample import SampleFitter, draw_sample
-from mining.analyses.coherence import count_together, npmi
+from mining.algorithms.coherence import count_together, npmi
+from mining.algorithms.kmeans.sample import SampleFitter
+from mining.algorithms.kmeans.sizes import check_k, default_k
+from mining.algorithms.totals import add_arrays
+from mining.analyses.topics import TopicSettings
 from mining.analyses.topics.lda import Lda
 from mining.analyses.topics.measures import likeliest
-from mining.analyses.totals import add_arrays
-from mining.engine.corpus import Corpus
-from mining.engine.partition import Partition
+from mining.corpus.corpus import Corpus
+from mining.corpus.partition import Partition
+from mining.features.terms.matrices import counts_of, sample_counts, vocabulary_of
+from mining.process_wide import single_threaded
+from mining.steps import Journal
 
 _SAMPLE_PASSES = 4
 _SPARE_TOPICS = 10
@@ -26,9 +30,9 @@ _SETTLED, _FINELY_SETTLED = 0.02, 0.002
 _CHEAP_WORDS = 20_000_000
 
 
-def fit_topics(corpus: Corpus) -> Lda:
+def fit_topics(corpus: Corpus, journal: Journal, settings: TopicSettings) -> Lda:
     """Topics in order of size."""
-    lda = _start(corpus)
+    lda = _start(corpus, journal, settings)
     for passes in range(1, _MOST_PASSES + 1 if lda.k else 0):
         before, lda = lda, Lda.of_units(corpus.fold(_expect, add_arrays, lda, label="fit topics"))
         moved = np.abs(lda.counts - before.counts).sum() / (2 * lda.counts.sum())
@@ -37,20 +41,21 @@ def fit_topics(corpus: Corpus) -> Lda:
     return Lda(lda.counts[:, np.argsort(-lda.counts.sum(axis=0), kind="stable")])
 
 
-def _start(corpus: Corpus) -> Lda:
+def _start(corpus: Corpus, journal: Journal, settings: TopicSettings) -> Lda:
     """Passes never part two themes that start in one topic, so start with too many and thin them out."""
-    settings, vocabulary = corpus.workspace.settings, corpus.workspace.vocabulary
-    counts = draw_sample(corpus)
+    vocabulary = vocabulary_of(journal, settings)
+    counts = sample_counts(corpus)
     if not counts.nnz:
-        corpus.notices.append("No text has a usable term, so there are no topics.")
+        journal.notices.append("No text has a usable term, so there are no topics.")
         return Lda(np.zeros((len(vocabulary), 0), np.float32))
     k = settings.topics or default_k(counts.shape[0])
     check_k("topics", k, k, counts.shape[0])
     weights, plenty = vocabulary.weigh(counts), min(k + _SPARE_TOPICS, 2 * k, counts.shape[0])
-    labels, _ = SampleFitter(weights, plenty, settings.seed).fit(plenty, restarts=1).assign(weights)
+    with single_threaded():
+        labels, _ = SampleFitter(weights, plenty, settings.seed).fit(plenty, restarts=1).assign(weights)
     lda = Lda(counts.T @ (labels[:, None] == np.unique(labels)).astype(np.float32))
     if lda.k < k:
-        corpus.notices.append(f"The texts are too alike for {k} topics; they form {lda.k}.")
+        journal.notices.append(f"The texts are too alike for {k} topics; they form {lda.k}.")
     for _ in range(_SAMPLE_PASSES):
         lda = Lda.of_units(lda.expected_units(counts))
     while lda.k > k:
@@ -73,5 +78,5 @@ def _with_one_fewer(lda: Lda, sample: csr_array) -> Lda:
 
 
 def _expect(partition: Partition, lda: Lda) -> NDArray[np.int64]:
-    counts = partition.counts
+    counts = counts_of(partition)
     return lda.expected_units(counts if partition.counted.all() else counts[np.flatnonzero(partition.counted)])

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import entr
 
-from mining.analyses.clusters.labels import LISTED_TERMS
-from mining.analyses.top import highest
+from mining.algorithms.labels import LISTED_TERMS
+from mining.algorithms.top import highest
 from mining.analyses.topics.lda import Floats, Lda
 
 

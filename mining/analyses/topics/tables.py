@@ -4,16 +4,16 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from mining.analyses.base import Tables
-from mining.analyses.clusters.labels import name_clusters
-from mining.analyses.coherence import npmi
-from mining.analyses.excerpts import examples_by_cluster
-from mining.analyses.periods import Timeline
-from mining.analyses.top import highest
+from mining.algorithms.coherence import npmi
+from mining.algorithms.excerpts import examples_by_cluster
+from mining.algorithms.labels import name_clusters
+from mining.algorithms.periods import Timeline
+from mining.algorithms.top import highest
+from mining.algorithms.totals import counted_column, ratio, sum_by
 from mining.analyses.topics import measures
 from mining.analyses.topics.lda import Lda
-from mining.analyses.totals import counted_column, ratio, sum_by
 from mining.settings import Settings
+from mining.steps import Tables
 
 _RANKED_TERMS = 30
 _RELEVANCE_WEIGHT = 0.6

@@ -1,93 +1,27 @@
 """Volume, share and sentiment over time, phrases that burst, and sentiment by a kept column."""
 
-from __future__ import annotations
+from typing import Annotated
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+from pydantic import Field
 
-from mining.analyses.base import Analysis, Tables
-from mining.analyses.periods import Days, Timeline, period_of
-from mining.analyses.totals import SCORES, counted_column, sum_by, to_fixed_point, with_means
-from mining.analyses.trends.bursts import find_bursts, update_bursts
-from mining.analyses.trends.history import stored_rows
-from mining.analyses.trends.kept import MOST_VALUES, merge_kept, tally_kept
-from mining.analyses.trends.series import Series
-from mining.analyses.trends.tracking import track, words_of
-from mining.engine.corpus import Corpus
-from mining.engine.partition import Partition
-from mining.settings.trends import Unit
+from mining.registry import Analysis
+from mining.settings import Settings
+from mining.settings.base import Names, Scope
 
 
-class Trends(Analysis):
-    """The tally is by day, so that the period can be chosen last, and change as the corpus grows."""
+class TrendSettings(Settings):
+    """Trends"""
 
-    name = "trends"
-
-    def check(self) -> None:
-        for phrase in self.settings.track:
-            words_of(phrase)
-
-    def tally(self, partition: Partition) -> Tables:
-        analyses = self.settings.analyses
-        scores = SCORES if "sentiment" in analyses else ()
-        amounts = pa.table(
-            {
-                "rows": np.ones(len(partition), np.bool_),
-                "distinct": pc.invert(partition.column("is_duplicate")),
-                **{name: to_fixed_point(np.asarray(partition.column(name))) * partition.counted for name in scores},
-            }
-        )
-        clusters = partition.column("cluster") if "clusters" in analyses else pa.nulls(len(partition), pa.int32())
-        placed = amounts.append_column("date", partition.column("date")).append_column("cluster", clusters)
-        daily = sum_by([placed], ["date", "cluster"])
-        return {"daily": daily.filter(daily["date"].is_valid()), **tally_kept(partition, amounts, self.settings.keep)}
-
-    def merge(self, tallies: list[Tables]) -> Tables:
-        return {"daily": sum_by((tally["daily"] for tally in tallies), ["date", "cluster"]), **merge_kept(tallies)}
-
-    def finish(self, tally: Tables, corpus: Corpus) -> Tables:
-        daily, counted = tally["daily"], counted_column(self.settings)
-        timeline = Timeline.of(daily, self.settings)
-        series, unit = Series(daily, timeline, counted), timeline.unit
-        periods, phrases = np.unique(period_of(timeline.days, unit)), sorted(set(self.settings.track))
-
-        for column in tally["too_varied"]["column"].to_pylist():
-            corpus.notices.append(f'kept_sentiment leaves out "{column}", which has over {MOST_VALUES:,} values.')
-        kept = with_means(tally["kept"], counted)
-        return {
-            "volume": series.volume(),
-            "trends": series.by_cluster(),
-            "bursts": _bursts(corpus, unit, periods, daily),
-            "tracked": series.by_phrase(_tracked(corpus, unit, periods, phrases), phrases),
-            "kept_sentiment": kept.sort_by([("column", "ascending"), ("rows", "descending"), ("value", "ascending")]),
-        }
+    track: Annotated[Names, Scope.ADJUSTABLE] = Field((), description="words or phrases to count in each period")
 
 
-def _bursts(corpus: Corpus, unit: Unit, periods: Days, daily: pa.Table) -> pa.Table:
-    corpus.findings["period"] = unit
-    previous = corpus.previous if corpus.is_update else None
-    if previous is None:
-        return find_bursts(corpus, unit, periods)
-    changed = np.unique(period_of(_changed_days(previous.tally("trends")["daily"], daily), unit))
-    if (earlier_unit := previous.manifest.findings["period"]) == unit:
-        return update_bursts(corpus, unit, periods, changed, previous.table("bursts"))
-    corpus.notices.append(
-        f"Trends now go by {unit}, not {earlier_unit}, so bursts were found again in all stored rows."
-    )
-    return find_bursts(corpus, unit, periods)
-
-
-def _changed_days(before: pa.Table, after: pa.Table) -> Days:
-    taken_away = pa.table({"date": before["date"], "rows": pc.negate(before["rows"])})
-    added = sum_by([after.select(["date", "rows"]), taken_away], ["date"])
-    return np.asarray(added["date"])[np.asarray(added["rows"]) > 0]
-
-
-def _tracked(corpus: Corpus, unit: Unit, periods: Days, phrases: list[str]) -> pa.Table:
-    tracked_before = corpus.previous.manifest.settings["track"] if corpus.previous and corpus.is_update else []
-    has_new_phrase = not set(phrases) <= set(tracked_before)
-    return track(corpus, phrases, stored_rows(corpus, unit, periods) if has_new_phrase else None)
-
-
-ANALYSIS = Trends
+DECLARATION = Analysis(
+    name="trends",
+    steps=f"{__name__}.steps:Trends",
+    uses=("cluster", "vader_compound", "polarity"),
+    tables=("volume", "trends", "bursts", "tracked", "kept_sentiment"),
+    settings=TrendSettings,
+    section="mining.report.sections.trends:build",
+    is_default=True,
+    order=50,
+)

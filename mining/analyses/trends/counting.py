@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from mining.analyses.ledgers import all_parts
-from mining.analyses.trends.phrases import PHRASE_MASK, Mentions
+from mining.algorithms.periods import period_of
+from mining.analyses.trends.phrases import PHRASE_MASK, Mentions, first_key
 from mining.analyses.trends.significance import BASELINE_PERIODS, CANDIDATES, PhraseCounts, candidates
-from mining.engine.corpus import Corpus
-from mining.engine.partition import Partition
-from mining.engine.scratch import Scratch
-from mining.engine.workspace import Workspace
-from mining.settings.trends import Unit
+from mining.corpus.corpus import Corpus
+from mining.corpus.partition import Partition
+from mining.corpus.workspace import Workspace
+from mining.engine.lazy import together
+from mining.settings.periods import Unit
+from mining.steps import Journal, all_parts
 from mining.store.ledger import Ledger, Parts, slice_keys
 from mining.text.hashing import Hashes
 from mining.text.ngrams import add_counts, count_keys
@@ -26,31 +28,17 @@ _ENTRIES_A_FILE = 1_500_000
 _PERIODS_A_TASK = 2 * BASELINE_PERIODS  # each task reads its own baseline, so fewer would mostly repeat work
 
 
-@dataclass(frozen=True)
-class _Slice:
-    """One partition's counts for one period, waiting in scratch."""
-
-    period: int  # as its first key
-    size: int
-    scratch: Scratch
-    name: str
-    index: int
-
-
-def record_phrases(corpora: list[Corpus], unit: Unit) -> Parts:
-    """Count the phrases of these rows, and write them as files of the ledger."""
-    counted = [slices for corpus in corpora for slices in corpus.map(_count, unit, label="count phrases")]
-    files: list[list[_Slice]] = []
-    size = _ENTRIES_A_FILE
-    for piece in sorted((piece for slices in counted for piece in slices), key=lambda piece: piece.period):
-        if size >= _ENTRIES_A_FILE and (not files or files[-1][-1].period != piece.period):
-            files.append([])
-            size = 0
-        files[-1].append(piece)
-        size += piece.size
-    engine, workspace = corpora[-1].engine, corpora[-1].workspace
-    written = engine.map(_write, list(enumerate(files)), workspace, label="store phrases")
-    return all_parts(written)
+def record_phrases(corpora: list[Corpus], unit: Unit, volume: pa.Table) -> Parts:
+    """Count the phrases of these rows, and write them as files of the ledger. `volume` has their `rows` by `date`."""
+    if not len(volume):
+        return {}
+    # A file starts with each period in which another partition's worth of rows is reached.
+    corpus, earlier_rows = corpora[-1], np.cumsum(np.asarray(volume["rows"])) - np.asarray(volume["rows"])
+    firsts = np.unique(earlier_rows // corpus.workspace.partition_rows, return_index=True)[1]
+    starts = np.unique(first_key(period_of(np.asarray(volume["date"])[firsts], unit))).tolist()
+    sent = [each.scatter(partial(_count, unit), starts, label="count phrases") for each in corpora]
+    files = [together(number, *pieces) for number, pieces in enumerate(zip(*sent, strict=True))]
+    return all_parts(corpus.engine.map(_write, files, corpus.workspace, label="store phrases"))
 
 
 def affected_periods(periods: Hashes, changed: Hashes) -> Hashes:
@@ -59,35 +47,29 @@ def affected_periods(periods: Hashes, changed: Hashes) -> Hashes:
     return periods.take(np.unique(places[places < len(periods)]))
 
 
-def find_candidates(corpus: Corpus, periods: Hashes, wanted: Hashes, new: Parts) -> tuple[pa.Table, pa.Table]:
+def find_candidates(
+    corpus: Corpus, journal: Journal, periods: Hashes, wanted: Hashes, new: Parts
+) -> tuple[pa.Table, pa.Table]:
     """Candidates for bursts in the wanted periods: among all their rows, and among those counted in `new` alone."""
     places = periods.searchsorted(wanted)
     runs = np.split(places, np.flatnonzero(np.diff(places) > 1) + 1)
     spans = [run[start : start + _PERIODS_A_TASK] for run in runs for start in range(0, len(run), _PERIODS_A_TASK)]
     items = [(periods[max(span[0] - BASELINE_PERIODS, 0) : span[0]], periods[span]) for span in spans]
-    ledgers = corpus.ledger(LEDGER), Ledger(corpus.workspace.out, new)
+    ledgers = journal.ledger(LEDGER), Ledger(corpus.workspace.out, new)
     found = [pair for pairs in corpus.engine.map(_test, items, *ledgers, label="test phrases") for pair in pairs]
     nothing = CANDIDATES.empty_table()
     overall, among_new = zip((nothing, nothing), *found, strict=True)
     return pa.concat_tables(overall), pa.concat_tables(among_new)
 
 
-def _count(partition: Partition, unit: Unit) -> list[_Slice]:
-    counts = count_keys(Mentions.find(partition, unit).keys)
-    periods = np.asarray(counts["key"]) & ~PHRASE_MASK
-    starts = np.flatnonzero(np.concatenate([periods[:1] > 0, periods[1:] != periods[:-1]]))
-    scratch, name = partition.workspace.scratch, f"bursts/{partition.index}"
-    scratch.put(name, counts, starts[1:].tolist())
-    sizes = np.diff(starts, append=len(counts)).tolist()
-    return [_Slice(period, sizes[i], scratch, name, i) for i, period in enumerate(periods[starts].tolist())]
+def _count(unit: Unit, partition: Partition) -> pa.Table:
+    return count_keys(Mentions.find(partition, unit).keys)
 
 
-def _write(file: tuple[int, list[_Slice]], workspace: Workspace) -> Parts:
-    number, slices = file
-    by_period: dict[int, list[pa.Table]] = {}
-    for piece in slices:
-        by_period.setdefault(piece.period, []).append(piece.scratch.get(piece.name, [piece.index]))
-    return workspace.write_part(LEDGER, number, pa.concat_tables(map(_add, by_period.values())))
+def _write(file: tuple[Any, ...], workspace: Workspace) -> Parts:
+    number, *by_corpus = file
+    counts = _add([piece for pieces in by_corpus for piece in pieces if len(piece)])
+    return workspace.write_part(LEDGER, number, counts) if len(counts) else {}
 
 
 def _test(item: tuple[Hashes, Hashes], ledger: Ledger, new: Ledger) -> list[tuple[pa.Table, pa.Table]]:

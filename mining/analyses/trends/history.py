@@ -1,34 +1,34 @@
 """The rows that earlier runs stored, for the rare parts of an update that must read them again."""
 
-import uuid
-from dataclasses import replace
-from functools import partial
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mining.analyses.periods import Days, period_of
-from mining.engine.corpus import Corpus
-from mining.engine.partition import Part
-from mining.engine.scratch import Scratch
-from mining.settings.trends import Unit
+from mining.algorithms.periods import Days, period_of
+from mining.analyses.trends.phrases import classify_words
+from mining.corpus.building import build_corpus
+from mining.corpus.corpus import Corpus
+from mining.engine.lazy import Lazy
+from mining.settings.periods import Unit
+from mining.steps import Journal
 from mining.store.folder import Folder
 
 _COLUMNS = ["date", "text", "is_duplicate"]
 
 
-def stored_rows(corpus: Corpus, unit: Unit, periods: Days) -> Corpus:
-    """The stored rows of these periods, which are in order. There are none unless the run is an update."""
-    parts = []
-    if corpus.is_update and corpus.previous and len(periods):
-        out = corpus.previous.out
-        for path in corpus.previous.files("documents"):
-            if groups := _row_groups(out, path, unit, periods):
-                parts.append(Part(partial(_load, out, path, groups, unit, periods)))
-    # Scratch is addressed by partition number, so these rows need a folder of their own.
-    scratch = Scratch(corpus.workspace.scratch.folder / f"stored-{uuid.uuid4().hex}")
-    return replace(corpus, parts=parts, workspace=replace(corpus.workspace, scratch=scratch))
+def stored_rows(corpus: Corpus, journal: Journal, unit: Unit, periods: Days) -> list[Corpus]:
+    """A corpus of the stored rows of these periods, which are in order, if this is an update and there are any."""
+    tables = [
+        Lazy(_load, journal.out, path, groups, unit, periods)
+        for path in (journal.history.files("documents") if journal.history and len(periods) else [])
+        if (groups := _row_groups(journal.out, path, unit, periods))
+    ]
+    if not tables:
+        return []
+    stored = build_corpus(
+        corpus.storage, corpus.workspace, pa.schema(map(corpus.schema.field, _COLUMNS)), stored=tables
+    )
+    return [stored.derive(classify_words, label="classify words")]
 
 
 def _row_groups(out: Folder, path: str, unit: Unit, periods: Days) -> list[int]:

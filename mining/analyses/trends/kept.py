@@ -3,9 +3,9 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mining.analyses.base import Tables
-from mining.analyses.totals import sum_by
-from mining.engine.partition import Partition
+from mining.algorithms.totals import sum_by
+from mining.corpus.partition import Partition
+from mining.steps import Tables
 
 MOST_VALUES = 20_000  # a column with more holds ids or addresses, and its tally would grow with the corpus
 

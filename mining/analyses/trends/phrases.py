@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mining.analyses.periods import Days, period_of
-from mining.engine.partition import Partition
-from mining.settings.trends import Unit
+from mining.algorithms.periods import Days, period_of
+from mining.corpus.columns import from_runs, to_runs
+from mining.corpus.partition import Partition
+from mining.settings.periods import Unit
+from mining.steps import Columns
 from mining.text.companies import LEGAL_FORMS
 from mining.text.compiled import compiled
 from mining.text.hashing import Hashes, chain
 from mining.text.strings import matches
-from mining.text.words import Words
 
 PHRASE_BITS = np.uint64(42)
 """A key is the number of the period's first day, then this many bits: the phrase's hash, and 1 if it is a pair."""
@@ -42,8 +42,8 @@ class Mentions:
     @classmethod
     def find(cls, partition: Partition, unit: Unit) -> Mentions:
         words, dates = partition.words.tokens, partition.column("date")
-        kinds = partition.remember("phrase-words", lambda: _classify(partition.words))
-        is_telling, hashes = np.array(kinds["is_telling"]), np.array(kinds["hashes"])
+        hashes = np.array(to_runs(partition.feature("telling words"))[0])
+        is_telling = hashes != 0
         days = np.asarray(dates.fill_null(0))
         changes = np.flatnonzero(np.diff(days.view(np.int64), prepend=np.iinfo(np.int32).min))
         first_keys = first_key(period_of(days[changes], unit)).repeat(np.diff(changes, append=len(days)))
@@ -64,9 +64,11 @@ def period_of_key(keys: Hashes) -> Days:
     return _DAY_ZERO + (keys >> PHRASE_BITS).astype(np.int64)
 
 
-def _classify(words: Words) -> dict[str, NDArray[Any]]:
-    is_routine = matches(words.tokens.vocabulary, f"^(?:{_CALENDAR_WORDS}|{_COMPANY_MARKS})$")
-    return {"is_telling": ~words.is_stop & ~is_routine, "hashes": words.hashes}
+def classify_words(partition: Partition) -> Columns:
+    """The hash of each word that can be in a burst, and 0 for the others."""
+    words, tokens = partition.words, partition.words.tokens
+    is_routine = matches(tokens.vocabulary, f"^(?:{_CALENDAR_WORDS}|{_COMPANY_MARKS})$")
+    return {"telling words": from_runs(words.hashes * (~words.is_stop & ~is_routine), tokens.ids, tokens.offsets)}
 
 
 @compiled

@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from mining.analyses.excerpts import LONGEST_EXCERPT
-from mining.analyses.top import places_in_group
+from mining.algorithms.excerpts import LONGEST_EXCERPT
+from mining.algorithms.top import places_in_group
 from mining.analyses.trends.phrases import Mentions, words_in
-from mining.engine.corpus import Corpus
-from mining.engine.partition import Partition
-from mining.settings.trends import Unit
+from mining.corpus.corpus import Corpus
+from mining.corpus.partition import Partition
+from mining.settings.periods import Unit
 from mining.text.hashing import Hashes
 from mining.text.sentences import joined
 from mining.text.tokens import Tokens
@@ -32,9 +32,7 @@ _SAMPLES = pa.schema(
 def draw_samples(corpora: list[Corpus], unit: Unit, wanted: pa.ChunkedArray) -> pa.Table:
     """For each wanted `key`, in order: its `phrase`, and some documents' `text` and words around it (`context`)."""
     keys = np.asarray(wanted)
-    drawn = (
-        each.fold(_draw, _merge, unit, keys, label="sample bursts") for each in corpora if each.parts and len(keys)
-    )
+    drawn = (each.fold(_draw, _merge, unit, keys, label="sample bursts") for each in corpora if len(keys))
     return _merge([_SAMPLES.empty_table(), *drawn])
 
 

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from propcache.api import cached_property
 
-from mining.analyses.periods import Timeline, calendar
-from mining.analyses.totals import ratio, with_means
+from mining.algorithms.periods import Timeline, calendar
+from mining.algorithms.totals import ratio, with_means
 
 
 @dataclass(frozen=True)

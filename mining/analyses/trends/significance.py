@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from propcache.api import cached_property
 from scipy.special import chdtri, xlogy
 
-from mining.analyses.top import highest
+from mining.algorithms.top import highest
 from mining.analyses.trends.phrases import PHRASE_MASK
 from mining.text.hashing import Hashes
 

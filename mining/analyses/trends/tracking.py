@@ -5,11 +5,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from mining.analyses.totals import sum_by
+from mining.algorithms.totals import sum_by
 from mining.analyses.trends.phrases import first_key
-from mining.engine.corpus import Corpus
-from mining.engine.partition import Partition
+from mining.corpus.corpus import Corpus
+from mining.corpus.partition import Partition
 from mining.errors import InputError
+from mining.steps import Journal
 from mining.text.cleaning import clean
 from mining.text.tokens import Tokens
 from mining.text.words import split_words
@@ -25,17 +26,17 @@ def words_of(phrase: str) -> list[str]:
     return list(words.vocabulary.take(words.ids).to_pylist())
 
 
-def track(corpus: Corpus, phrases: list[str], stored: Corpus | None) -> pa.Table:
+def track(corpus: Corpus, journal: Journal, phrases: list[str], stored: list[Corpus] | None) -> pa.Table:
     """`date`, `phrase`, `rows` and `distinct` over all history: from the ledger, or counted again in `stored` rows."""
     wanted = {phrase: words_of(phrase) for phrase in phrases}
-    corpora = [each for each in (stored, corpus) if each and each.parts and phrases]
+    corpora = [*(stored or ()), corpus] if phrases else []
     counts = [each.fold(_count, _merge, wanted, label="track phrases") for each in corpora]
     if stored is None:
-        counts += [table.drop_columns("key") for table in corpus.ledger(_LEDGER).between(0, 2**64 - 1)]
+        counts += [table.drop_columns("key") for table in journal.ledger(_LEDGER).between(0, 2**64 - 1)]
     daily = _merge(counts)
     daily = daily.filter(pc.is_in(daily["phrase"], pa.array(phrases, pa.string())))
     entries = daily.append_column("key", pa.array(first_key(np.asarray(daily["date"]))))
-    corpus.ledgers[_LEDGER] = corpus.workspace.write_part(_LEDGER, 0, entries) if len(entries) else {}
+    journal.ledgers[_LEDGER] = corpus.workspace.write_part(_LEDGER, 0, entries) if len(entries) else {}
     return daily
 
 

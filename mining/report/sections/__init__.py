@@ -1,25 +1,15 @@
-"""One module for each section. Its `build` returns the section, or None if its analysis did not run."""
+"""One module for each section. Its `build` returns the section, or None if there is nothing to show."""
 
 from __future__ import annotations
 
+from mining import registry
 from mining.report.blocks import Section
-from mining.report.sections import (
-    clusters,
-    entities,
-    grammar,
-    method,
-    news,
-    overview,
-    repeats,
-    sentiment,
-    topics,
-    trends,
-    words,
-)
+from mining.report.sections import method, news, overview
 from mining.report.stored import Stored
-
-_IN_ORDER = (news, overview, clusters, words, sentiment, trends, topics, entities, grammar, repeats, method)
 
 
 def build_sections(stored: Stored) -> list[Section]:
-    return [section for module in _IN_ORDER if (section := module.build(stored))]
+    """Between the opening and the method come the sections that the analyses declare; two may share one."""
+    with_tables = (each for each in registry.declared().values() if any(map(stored.has, each.tables)))
+    declared = map(registry.load, dict.fromkeys(each.section for each in with_tables if each.section))
+    return [section for build in (news.build, overview.build, *declared, method.build) if (section := build(stored))]

@@ -8,9 +8,9 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.preprocessing import normalize
 
-from mining.analyses.clusters.centres import Centres, from_fixed_point, sum_by_cluster
-from mining.analyses.clusters.sample import SampleFitter
-from mining.analyses.clusters.soft import soften
+from mining.algorithms.kmeans.centres import Centres, from_fixed_point, sum_by_cluster
+from mining.algorithms.kmeans.sample import SampleFitter
+from mining.algorithms.kmeans.soft import soften
 
 counts = arrays(np.float32, st.tuples(st.integers(1, 12), st.just(6)), elements=st.sampled_from([0, 0, 1, 2, 5]))
 SUMS = np.random.default_rng(0).random((6, 3), np.float32)

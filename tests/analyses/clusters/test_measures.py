@@ -12,9 +12,9 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import silhouette_score
 from sklearn.preprocessing import normalize
 
+from mining.algorithms.labels import name_clusters, top_columns
 from mining.analyses.clusters import geometry
 from mining.analyses.clusters.choosing import candidate_ks, choose
-from mining.analyses.clusters.labels import name_clusters, top_columns
 from mining.analyses.clusters.measures import coherence, separation, within_sum_of_squares
 
 

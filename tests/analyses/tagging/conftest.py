@@ -13,7 +13,7 @@ def nlp():
 @pytest.fixture
 def model_reads(monkeypatch):
     """Every text that the model is given, in this process."""
-    from mining.analyses.tagging import passes, tagger
+    from mining.features.tagging import passes, tagger
 
     texts = []
 

@@ -2,6 +2,7 @@ import signal
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
 from itertools import combinations, product
 
 import pandas as pd
@@ -9,9 +10,8 @@ import pytest
 
 import mining
 from mining.analyses.entities import counting
-from mining.analyses.tagging import model
-from mining.analyses.tagging.ranking import Ranking
 from mining.errors import InputError
+from mining.features.tagging import model
 from tests.tables import assert_same_results
 
 BOTH = {"only": "entities,pos", "report": False}
@@ -21,7 +21,7 @@ DEEDS = ["praises the great farmers of", "condemns a terrible attack in", "meets
 TEXTS = [" ".join(parts) for parts in product(PEOPLE, DEEDS, PLACES)][:-7]
 DIE_HALFWAY = """
 import os, signal, threading
-from mining.analyses.tagging import passes
+from mining.features.tagging import passes
 from mining.cli import main
 
 tag_partition, in_turn, finished = passes._tag_partition, threading.Lock(), []
@@ -99,7 +99,7 @@ def test_no_text_is_tagged_twice_in_a_run_an_update_or_a_refit(rows, model_reads
 
 
 def test_a_name_climbs_onto_a_full_list_in_an_update(monkeypatch, tmp_path):
-    monkeypatch.setattr(counting, "NAMES", Ranking("entities", ("entity", "kind"), places=1, within="kind"))
+    monkeypatch.setattr(counting, "NAMES", replace(counting.NAMES, places=1))
     first = ["Floods hit France", "Storms hit France", "Fires hit France", "Floods hit Japan", "Storms hit Japan"]
     results = mining.run(pd.DataFrame({"text": first}), tmp_path, only="entities", report=False)
     assert counts_in(results.table("entities"), "entity") == {("France",): 3}

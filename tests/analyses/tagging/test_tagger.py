@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mining.analyses.tagging import direct, tagger
-from mining.analyses.tagging.casing import restore_case
-from mining.analyses.tagging.model import load
+from mining.features.tagging import direct, tagger
+from mining.features.tagging.casing import restore_case
+from mining.features.tagging.model import load
 from mining.text.cleaning import clean, clean_one
 from mining.text.tokens import Tokens
 

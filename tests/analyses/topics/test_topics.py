@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist, jensenshannon, pdist, squareform
 from sklearn.decomposition import LatentDirichletAllocation
 
 import mining
-from mining.analyses import coherence
+from mining.algorithms import coherence
 from mining.analyses.topics import measures
 from mining.analyses.topics.lda import UNIT, Lda
 from mining.errors import InputError

@@ -1,0 +1,1 @@
+"""K-means for short texts, on a sample that one process holds."""

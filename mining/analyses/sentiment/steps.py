@@ -1,0 +1,59 @@
+"""VADER and TextBlob scores for each row, and their totals by month and cluster."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mining.algorithms.totals import mean_of_fixed_point, sum_by, to_fixed_point
+from mining.corpus.corpus import Corpus
+from mining.corpus.partition import Partition
+from mining.steps import Journal, Steps, Tables
+from mining.text.sentiment_labels import LABELS, vader_signs
+
+_GROUPS = ("period", "cluster", "method", "label")
+
+
+class Sentiment(Steps):
+    task_imports = ("mining.analyses.sentiment.scores",)
+
+    def annotate(self, partition: Partition) -> dict[str, Any]:
+        from mining.analyses.sentiment.scores import score  # TextBlob is slow to import
+
+        return score(partition.cleaned, partition.tokens)
+
+    def tally(self, partition: Partition) -> Tables:
+        compound, polarity = (np.asarray(partition.column(name)) for name in ("vader_compound", "polarity"))
+        methods = {
+            "vader": (compound, vader_signs(compound)),
+            "textblob": (polarity, np.sign(polarity)),
+        }
+        shared = {
+            "period": pc.floor_temporal(partition.column("date"), unit="month"),
+            "cluster": partition.column("cluster")
+            if partition.has("cluster")
+            else pa.nulls(len(partition), pa.int32()),
+            "count": partition.counted,
+            "rows": np.ones(len(partition), np.bool_),
+            "distinct": pc.invert(partition.column("is_duplicate")),
+        }
+        totals = []
+        for method, (scores, signs) in methods.items():
+            rows = pa.table(
+                {**shared, "sign": signs.astype(np.int8), "sum": to_fixed_point(scores) * partition.counted}
+            )
+            sums = sum_by([rows], ["period", "cluster", "sign"])
+            sums = sums.append_column("label", pa.array(LABELS).take(pc.add(sums["sign"], 1))).drop_columns("sign")
+            totals.append(sums.append_column("method", pa.repeat(method, len(sums))))
+        return {"totals": sum_by(totals, _GROUPS)}
+
+    def merge(self, tallies: list[Tables]) -> Tables:
+        return {"totals": sum_by((tally["totals"] for tally in tallies), _GROUPS)}
+
+    def finish(self, tally: Tables, corpus: Corpus, journal: Journal) -> Tables:
+        totals = tally["totals"]
+        totals = totals.append_column("mean", mean_of_fixed_point(totals["sum"], totals["count"]))
+        return {"sentiment": totals.select([*_GROUPS, "count", "mean", "rows", "distinct"])}

@@ -1,0 +1,67 @@
+"""Making a corpus: from new rows, from stored ones, or from both."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+from operator import add
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mining.corpus.census import Census
+from mining.corpus.columns import feature_column, from_tokens
+from mining.corpus.corpus import Corpus, Layer
+from mining.corpus.partition import Partition
+from mining.corpus.workspace import Workspace
+from mining.engine.frames import block_of, column_of, frame_of
+from mining.engine.lazy import Lazy
+from mining.engine.storage import Keep, Storage
+from mining.text.cleaning import clean
+from mining.text.hashing import hash_64
+from mining.text.tokens import Tokens
+from mining.text.words import split_words
+
+_IS_STORED = feature_column("is stored")
+
+
+def build_corpus(
+    storage: Storage,
+    workspace: Workspace,
+    schema: pa.Schema,
+    *,
+    stored: Sequence[Lazy] = (),
+    new: Sequence[Lazy] = (),
+    recalled: Sequence[pa.Field] = (),
+) -> Corpus:
+    """Split and hash every text, once for all analyses. Each table of rows becomes a partition, stored ones first.
+
+    `recalled` are further columns of the stored tables, for `Partition.earlier`.
+    """
+    earlier = {field.name: feature_column(f"earlier {field.name}") for field in recalled}
+    fields = [*schema, pa.field(_IS_STORED, pa.bool_()), *(field.with_name(earlier[field.name]) for field in recalled)]
+    tables = [*(Lazy(_marked_as_stored, table, earlier) for table in stored), *new] or [Lazy(pa.table, {})]
+    kept = storage.keep(_tokenise, frame_of(tables, pa.schema(fields)), workspace, label="tokenise")
+    layer = Layer(kept[0][0][0], [tables[0] for _, tables in kept])
+    return Corpus(storage, workspace, (layer,), reduce(add, (census for (_, census), _ in kept)))
+
+
+def _marked_as_stored(rows: pa.Table, earlier: dict[str, str]) -> pa.Table:
+    return rows.rename_columns(earlier).append_column(_IS_STORED, pa.repeat(True, len(rows)))
+
+
+def _tokenise(item: tuple[int, pd.DataFrame], keep: Keep, workspace: Workspace) -> tuple[pa.Schema, Census]:
+    index, block = item
+    columns = {name: column_of(block, name) for name in block.columns}
+    cleaned = clean(columns["text"])
+    tokens = Tokens.split(cleaned)
+    features = {
+        "cleaned": pc.if_else(pc.equal(cleaned, columns["text"]), None, cleaned),  # most texts are clean as they are
+        "key": hash_64(cleaned),
+        "tokens": from_tokens(tokens),
+        "words": from_tokens(split_words(cleaned, tokens)),
+    }
+    table = pa.table(columns | {feature_column(name): column for name, column in features.items()})
+    keep(table)
+    return table.schema, Census.of(Partition(index, block_of(table), workspace))

@@ -1,0 +1,83 @@
+"""One partition of the corpus, as a task sees it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from propcache.api import cached_property
+
+from mining.corpus.columns import feature_column, is_feature, to_tokens
+from mining.corpus.workspace import Workspace
+from mining.engine.frames import column_of
+from mining.text.hashing import Hashes
+from mining.text.tokens import Tokens
+from mining.text.words import Words
+
+
+@dataclass(frozen=True)
+class Partition:
+    """A view of one block of the dataframe. Its arrays may be read-only."""
+
+    index: int
+    block: pd.DataFrame
+    workspace: Workspace
+
+    def __len__(self) -> int:
+        return len(self.block)
+
+    def has(self, column: str) -> bool:
+        """Whether `documents` has a column that the analysis `uses`."""
+        return column in self.block.columns
+
+    def column(self, name: str) -> pa.Array:
+        """A column of `documents`."""
+        return column_of(self.block, name)
+
+    def feature(self, name: str) -> pa.Array:
+        """A column that `Corpus.derive` has added."""
+        return column_of(self.block, feature_column(name))
+
+    def earlier(self, name: str) -> pa.Array | None:
+        """In a refit, a column that the analysis `recalls`: null for new rows, and None if it was not stored."""
+        return self.feature(f"earlier {name}") if self.has(feature_column(f"earlier {name}")) else None
+
+    @cached_property
+    def rows(self) -> pa.Table:
+        """The columns of `documents` that the corpus has so far."""
+        return pa.table({name: self.column(name) for name in self.block.columns if not is_feature(name)})
+
+    @cached_property
+    def is_stored(self) -> NDArray[np.bool_]:
+        """The rows that come from stored results, as in a refit."""
+        return np.asarray(self.feature("is stored").fill_null(False))
+
+    @cached_property
+    def cleaned(self) -> pa.StringArray:
+        text, changed = self.column("text"), self.feature("cleaned")
+        if changed.null_count == len(text):
+            return text
+        return pc.replace_with_mask(text, changed.is_valid(), changed.drop_null())
+
+    @cached_property
+    def counted(self) -> NDArray[np.bool_]:
+        """The rows that count in models and statistics."""
+        return np.asarray(~np.asarray(self.column("is_duplicate")) | (self.workspace.settings.duplicates == "count"))
+
+    @cached_property
+    def keys(self) -> Hashes:
+        """A hash of each cleaned text."""
+        return np.asarray(self.feature("key"))
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        """The cleaned texts split at white space, with their case and punctuation."""
+        return to_tokens(self.feature("tokens"))
+
+    @cached_property
+    def words(self) -> Words:
+        return Words(to_tokens(self.feature("words")), self.workspace.stop_list)

@@ -1,0 +1,1 @@
+"""What analyses share. Each package is a feature, which `DECLARATION` describes."""
