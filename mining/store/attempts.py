@@ -126,9 +126,9 @@ def attempting(out: Folder, run_id: str, purpose: Purpose) -> Iterator[Attempt]:
 
 
 def honours_conditions(out: Folder, attempt: Attempt) -> bool:
-    """Whether the store refuses to create a file that exists, which is what settles a race to publish."""
+    """Whether OUT refuses to create a file that exists, which is what settles a race to publish."""
     second = attempt.model_dump_json(indent=1).encode()
-    return out.create(attempt.path, second) != second
+    return out.create_in_one_step(attempt.path, second) and out.read_bytes(attempt.path) != second
 
 
 def _beat(out: Folder, attempt: Attempt, ended: threading.Event) -> None:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import io
+import errno
 import os
 import shutil
-import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -16,6 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from mining.store import drafts
 from mining.store.filesystems import connect, explaining, redact
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ _HASHES = ("key", "check")  # which do not compress
 _PLAIN = ("text", "row", "origin", "count", *_HASHES)  # which dictionary encoding would only slow down
 _SIGNATURE = b"headline-mining"
 _REQUESTS_AT_ONCE = 16
-_TAIL_BYTES = 2**16
+_HTML = {"ContentType": "text/html; charset=utf-8"}  # so that a browser shows it, straight from the store
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Folder:
         with self._reach("") as (filesystem, path):
             if self.is_local:
                 walk = os.walk(path, onerror=_raise_unless_absent)
-                found = [os.path.join(parent, name) for parent, _, names in walk for name in names]
+                found = [f"{parent}/{name}".replace(os.sep, "/") for parent, _, names in walk for name in names]
             else:
                 found = [name for name in filesystem.find(path) if name != path and not name.endswith("/")]
             return sorted(name[len(path) :].lstrip("/") for name in found)
@@ -88,11 +88,11 @@ class Folder:
         """For reading; say if all of it will be read. Arrow buffers read from it stay valid after it closes."""
         with self._reach(name) as (filesystem, path):
             if self.is_local:
-                file = pa.memory_map(path)
+                file = pa.memory_map(os.fsencode(path))
             elif whole:
                 file = pa.BufferReader(filesystem.cat_file(path))
             else:
-                file = _RangedFile(filesystem, path)
+                file = filesystem.open(path, "rb", cache_type="none")
             with file:
                 yield file
 
@@ -107,12 +107,12 @@ class Folder:
         """A sink that becomes the file when the block ends without error."""
         with self._reach(name) as (filesystem, path):
             if self.is_local:
-                with _drafting(path, os.replace, durable) as sink:
+                with drafts.drafting(path, os.replace, durable) as sink:
                     yield sink
             else:
                 buffer = pa.BufferOutputStream()
                 yield buffer
-                filesystem.pipe_file(path, buffer.getvalue().to_pybytes())
+                filesystem.pipe_file(path, buffer.getvalue().to_pybytes(), **(_HTML if name.endswith(".html") else {}))
 
     def write_bytes(self, name: str, data: bytes) -> None:
         with self.writing(name, durable=True) as sink:
@@ -136,19 +136,26 @@ class Folder:
 
     def create(self, name: str, data: bytes) -> bytes:
         """Write a file unless it exists, and return what it then holds."""
+        if not self.create_in_one_step(name, data) and not self.exists(name):
+            self.write_bytes(name, data)
+        return self.read_bytes(name)
+
+    def create_in_one_step(self, name: str, data: bytes) -> bool:
+        """As `create`, and safe in a race. False where there are no hard links or conditional writes."""
         with self._reach(name) as (filesystem, path):
             try:
                 if self.is_local:
-                    with _drafting(path, os.link, durable=True) as sink:
+                    with drafts.drafting(path, drafts.link, durable=True) as sink:
                         sink.write(data)
-                    _sync(os.path.dirname(path))
                 else:
                     filesystem.pipe_file(path, data, mode="create")
-            except OSError:
+            except OSError as error:
+                if error.errno == errno.ENOSYS:
+                    return False
                 # Stores report a lost race in different ways.
                 if not self.exists(name):
                     raise
-        return self.read_bytes(name)
+        return True
 
     def remove(self) -> None:
         """Remove this folder with all that is in it."""
@@ -182,67 +189,9 @@ class Folder:
             yield connect(f"{self.url}/{name}".rstrip("/"))
 
 
-class _RangedFile(io.RawIOBase):
-    """An object read in ranges. Its end, where Parquet and Arrow keep their index, comes in the first request."""
-
-    def __init__(self, filesystem: AbstractFileSystem, path: str) -> None:
-        self._filesystem, self._path, self._position = filesystem, path, 0
-        self._tail: bytes = filesystem.cat_file(path, start=-_TAIL_BYTES)
-        self._size: int = len(self._tail) if len(self._tail) < _TAIL_BYTES else filesystem.size(path)
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        self._position = offset + (0, self._position, self._size)[whence]
-        return self._position
-
-    def read(self, size: int = -1) -> bytes:
-        start, tail_start = self._position, self._size - len(self._tail)
-        self._position = stop = self._size if size < 0 else min(start + size, self._size)
-        if start >= tail_start or start == stop:
-            return self._tail[start - tail_start : stop - tail_start]
-        return bytes(self._filesystem.cat_file(self._path, start=start, end=stop))
-
-
 def _leaf(field: pa.Field) -> str:
     """Parquet's name for the column that holds a field's values."""
     return f"{field.name}.list.element" if pa.types.is_list(field.type) else str(field.name)
-
-
-@contextmanager
-def _drafting(path: str, put_in_place: Callable[[Path, str], None], durable: bool) -> Iterator[pa.NativeFile]:
-    draft = Path(path).with_name(f".{uuid.uuid4().hex}.draft")
-    try:
-        with _new_file(draft) as sink:
-            yield sink
-        if durable:
-            _sync(draft)
-        put_in_place(draft, path)
-    finally:
-        with suppress(OSError):
-            draft.unlink()
-
-
-def _new_file(path: Path, tries: int = 3) -> pa.NativeFile:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return pa.OSFile(str(path), "wb")
-    except FileNotFoundError:  # another run has just removed the folder as empty
-        if tries == 1:
-            raise
-        return _new_file(path, tries - 1)
-
-
-def _sync(path: str | Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def _raise_unless_absent(error: OSError) -> None:
