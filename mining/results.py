@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
-from mining.search import Searchable
+from mining.queries import Queries
+from mining.selection import Keywords, Selection, StoredTable
 from mining.store.commits import Snapshot
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 
-class Results(Searchable):
+class Results(Queries):
     """One published state. Later runs do not change what it shows."""
 
     def __init__(self, snapshot: Snapshot, published: bool = False, notices: Sequence[str] | None = None) -> None:
@@ -31,9 +32,11 @@ class Results(Searchable):
     def tables(self) -> list[str]:
         return sorted(self.snapshot.manifest.tables)
 
-    def table(self, name: str, columns: list[str] | None = None) -> pd.DataFrame:
-        """A whole table in memory."""
-        return self.snapshot.table(name, columns).to_pandas()
+    def table(self, name: str, columns: list[str] | None = None, **selection: Unpack[Keywords]) -> pd.DataFrame:
+        """A table in memory: all of it, or the rows that a selection picks."""
+        if not (wanted := Selection.of(**selection)):
+            return self.snapshot.table(name, columns).to_pandas()
+        return wanted.within(StoredTable(self.snapshot, name)).read(columns).to_pandas()
 
     @property
     def documents(self) -> dd.DataFrame:

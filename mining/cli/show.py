@@ -1,48 +1,44 @@
-"""Print a summary of OUT, one of its tables, or the members of a cluster."""
+"""Print a summary of OUT, one of its tables, or the headlines that a selection picks."""
 
 import argparse
+from typing import Any
 
 import mining
+from mining.cli.filters import add_limit, add_optional, add_selection, given_selection
+from mining.cli.search import shown_columns
 from mining.cli.summary import summarise
 from mining.cli.terminal import Answer, table_of
-from mining.errors import InputError
 
-EXAMPLE = "headlines show results --cluster 3"
-
-_DOCUMENT_COLUMNS = ("date", "cluster", "vader_compound", "text")
+EXAMPLE = "headlines show results --cluster 3 --sentiment negative"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s OUT [TABLE] [options]"
     parser.add_argument("out", metavar="OUT", help="where a run published")
-    parser.add_argument("table", nargs="?", metavar="TABLE", help="one of the tables that the summary lists")
-    parser.add_argument("--cluster", type=int, metavar="ID", help="only this cluster's rows; alone, its members")
-    parser.add_argument("--limit", type=int, default=50, metavar="N", help="rows to print, 0 for all (default: 50)")
+    add_optional(parser, "table", metavar="TABLE", help="one of the tables that the summary lists")
+    add_limit(parser, 50, "rows to print")
+    add_selection(parser)
 
 
 def execute(arguments: argparse.Namespace) -> Answer:
-    results = mining.open(arguments.out)
-    if arguments.table is None and arguments.cluster is None:
-        return summarise(results)
-    snapshot, name, cluster = results.snapshot, arguments.table or "documents", arguments.cluster
-    columns = snapshot.schema(name).names
-    if cluster is not None:
-        if "cluster" not in columns:
-            raise InputError(f'{snapshot.out}: the table "{name}" has no clusters.')
-        if cluster != -1 and cluster not in snapshot.table("clusters", ["cluster"])["cluster"].to_pylist():
-            raise InputError(f"{snapshot.out}: no cluster {cluster}. List them with `headlines show {snapshot.out}`.")
-    if arguments.limit < 0:
-        raise InputError("--limit is a number of rows, or 0 for all.")
+    from mining.queries.limits import most_rows
+    from mining.selection import Selection, StoredTable
 
-    rows: list[dict[str, object]] = []
-    limit = arguments.limit or 2**62
-    for path in snapshot.files(name):
-        table = snapshot.out.read_table(path)
-        if cluster is not None:
-            table = table.filter(table["cluster"].to_numpy() == cluster)
-        rows += table.slice(0, limit + 1 - len(rows)).to_pylist()
-        if len(rows) > limit:
+    results, selection = mining.open(arguments.out), Selection.of(**given_selection(arguments))
+    if arguments.table is None and not selection:
+        return summarise(results)
+    name, limit = arguments.table or "documents", most_rows(arguments.limit)
+    selected = selection.within(StoredTable(results.snapshot, name))
+    rows: list[dict[str, Any]] = []
+    for table in selected.tables():
+        rows += table.slice(0, min(limit - len(rows), len(table))).to_pylist()
+        if len(rows) == limit:
             break
+    total = selected.count() if len(rows) == limit else len(rows)
+    columns = selected.table.schema.names
     if name == "documents":
-        columns = [column for column in _DOCUMENT_COLUMNS if column in columns]
-    more = [f"These are the first {limit:,} rows. Print more with --limit."] if len(rows) > limit else []
-    return Answer({"table": name, "rows": rows[:limit], "complete": not more}, [table_of(rows[:limit], columns), *more])
+        columns = shown_columns(dict.fromkeys(name for name in columns if name != "score"))
+    shown: list[Any] = [table_of(rows, columns) if rows or not selection else "No row matches."]
+    if total > len(rows):
+        shown.append(f"These are the first {limit:,} of {total:,} rows. Print more with --limit.")
+    return Answer({"table": name, "rows": rows, "matches": total, "complete": total == len(rows)}, shown)

@@ -1,18 +1,21 @@
-"""Find the headlines nearest to a text, by TF-IDF cosine or by the share of words or n-grams in common."""
+"""Find the headlines nearest to a text, by TF-IDF cosine or by the share of words or n-grams in common.
+
+The text is taken as it stands: its quotes, dashes and capitals are no operators.
+"""
 
 import argparse
 
 from mining.cli import search
-from mining.cli.terminal import Answer
+from mining.cli.terminal import Answer, table_of
 
 EXAMPLE = 'headlines similar results "police probe fatal house fire" --measure jaccard --ngram 2'
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    search.configure(parser)
-    parser.add_argument("--measure", choices=["cosine", "jaccard"], default="cosine", help="(default: cosine)")
-    parser.add_argument("--ngram", type=int, default=1, metavar="N", help="for jaccard, compare runs of N words")
+    search.configure(parser, "TEXT")
 
 
 def execute(arguments: argparse.Namespace) -> Answer:
-    return search.execute(arguments, measure=arguments.measure, ngram=arguments.ngram)
+    text, rows, _ = search.look_up(arguments, "similar")
+    shown = table_of(rows, search.shown_columns(rows[0])) if rows else "No headline matches."
+    return Answer({"query": text, "rows": rows}, [shown])

@@ -18,7 +18,8 @@ from rich.text import Text
 from mining.store.filesystems import redact
 
 _LONGEST_CELL = 300
-_WIDTH_OFF_A_TERMINAL = 10_000  # a pipe or a log gets whole lines
+_WIDTH_OFF_A_TERMINAL = 10_000
+_WIDEST_PIPED_CELL = 40
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,11 @@ class Answer:
 
     def print(self) -> None:
         console = Console(markup=False, highlight=False, emoji=False)
-        if not console.is_terminal:
-            console.width = _WIDTH_OFF_A_TERMINAL
         for item in self.shown:
             if isinstance(item, str):
                 console.print(printable(item), soft_wrap=True)
+            elif isinstance(item, Table) and not console.is_terminal:
+                print(*_piped(item, console), sep="\n")
             else:
                 console.print(item)
 
@@ -50,6 +51,24 @@ def table_of(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] | None = 
     return table
 
 
+def bar(fraction: float, width: int) -> str:
+    """A bar of a chart, in eighths of a character."""
+    whole, eighths = divmod(round(fraction * width * 8), 8)
+    return "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
+
+
+def _piped(table: Table, console: Console) -> list[str]:
+    """Narrow lines, with no padding at their ends. A headline stays on one line, for grep; other long cells wrap."""
+    for column in table.columns:
+        is_headline = column is table.columns[-1] and str(column.header) == "text"
+        column.max_width = None if is_headline else _WIDEST_PIPED_CELL
+    console.width = _WIDTH_OFF_A_TERMINAL
+    with console.capture() as captured:
+        console.print(table)
+    header, rule, *lines = [line.rstrip() for line in captured.get().splitlines()] + [""] * (2 * (not table.columns))
+    return [header, rule[: len(header)], *lines]
+
+
 def printable(text: str) -> str:
     """Control characters in a headline must not drive the terminal."""
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
@@ -57,8 +76,8 @@ def printable(text: str) -> str:
 
 def _cell(column: str, value: Any) -> str:
     if isinstance(value, float):
-        return f"{value:.1%}" if column.endswith("share") else f"{value:,.3f}"
-    if isinstance(value, int) and column in ("count", "size"):
+        return f"{value:.2%}" if column.endswith("share") else f"{value:z,.3f}"
+    if isinstance(value, int) and column.endswith(("count", "counted", "size", "rows", "total")):
         return f"{value:,}"
     if isinstance(value, list):
         value = (" | " if column == "examples" else ", ").join(_cell(column, item) for item in value)

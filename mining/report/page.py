@@ -5,11 +5,13 @@ from __future__ import annotations
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from mining.report import charts, wording
+from mining.report.blocks import Section
 from mining.report.sections import build_sections, overview
 from mining.report.stored import Cluster, Stored
 
@@ -18,34 +20,38 @@ _SCRIPTS = ("state.js", "tables.js", "clouds.js", "charts.js", "drawing.js")
 
 
 def whole_page(stored: Stored) -> str:
-    return _render(
-        "page.html",
-        stored,
-        theme=charts.THEME,
-        style=_trusted(_STATIC / "report.css"),
-        plotly=_trusted(_plotly_script()),
-        script=_trusted(*(_STATIC / name for name in _SCRIPTS)),
+    return page_of(**_contents(stored))
+
+
+def page_of(title: str, byline: str, sections: list[Section], **more: object) -> str:
+    """A page that needs no other file."""
+    contents = {"title": title, "byline": byline, "sections": sections, "highlighted": [], "clusters": []} | more
+    return (
+        _environment()
+        .get_template("page.html")
+        .render(
+            contents,
+            theme=charts.THEME,
+            style=_trusted(_STATIC / "report.css"),
+            plotly=_trusted(_plotly_script()),
+            script=_trusted(*(_STATIC / name for name in _SCRIPTS)),
+        )
     )
 
 
 def summary(stored: Stored) -> str:
-    return _render("summary.html", stored)
+    return _environment().get_template("summary.html").render(_contents(stored))
 
 
-def _render(template: str, stored: Stored, **more: object) -> str:
+def _contents(stored: Stored) -> dict[str, Any]:
     sections = build_sections(stored)
-    return (
-        _environment()
-        .get_template(template)
-        .render(
-            title=overview.title(stored),
-            byline=overview.byline(stored),
-            sections=sections,
-            highlighted=overview.highlights(sections),
-            clusters=list(stored.clusters.values()),
-            **more,
-        )
-    )
+    return {
+        "title": overview.title(stored),
+        "byline": overview.byline(stored),
+        "sections": sections,
+        "highlighted": overview.highlights(sections),
+        "clusters": list(stored.clusters.values()),
+    }
 
 
 @cache

@@ -3,7 +3,7 @@
 import json
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
@@ -17,7 +17,6 @@ import pyarrow.parquet as pq
 
 from mining.errors import InputError
 from mining.store.commits import Snapshot
-from mining.store.conditions import wanted_clusters, wanted_days
 from mining.store.filesystems import connect, explaining, redact
 from mining.store.folder import Folder
 
@@ -25,76 +24,52 @@ EXCEL_ROWS = 1_048_575  # below the header
 EXCEL_CELL = 32_767  # UTF-16 code units
 _EXCEL_FIRST_DAY = date(1900, 3, 1)
 _BATCH_ROWS = 16_384
-_DATE_COLUMNS = ("date", "period")
 _FORMULA_START = r"^(\s*[=+\-@]|[\t\r])"
-
-_Condition = tuple[str, Callable[..., pa.Array], Any]  # a column, a test, and the value to test against
 
 
 @dataclass(frozen=True)
-class Selection:
-    """The wanted rows of a stored table. `since` and `until` are each a day, month or year, and are included."""
-
-    snapshot: Snapshot
+class Rows:
     name: str
-    clusters: Sequence[int] | None = None
-    since: date | str | None = None
-    until: date | str | None = None
+    schema: pa.Schema
+    count: int
+    parts: Iterable[pa.Table]  # to be read once
 
-    def schema(self) -> pa.Schema:
-        return self.snapshot.schema(self.name).remove_metadata()
-
-    def batches(self, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
-        conditions = self._conditions()
-        for name in self.snapshot.files(self.name):
-            with self.snapshot.out.open(name, whole=columns is None) as file:
-                read = columns and list({*columns, *(column for column, _, _ in conditions)})
-                for batch in pq.ParquetFile(file).iter_batches(_BATCH_ROWS, columns=read):
-                    for column, holds, value in conditions:
-                        batch = batch.filter(holds(batch[column], value))
-                    yield batch
-
-    def count(self) -> int:
-        return sum(map(len, self.batches(self.schema().names[:1])))
-
-    def _conditions(self) -> list[_Condition]:
-        schema = self.schema()
-        conditions: list[_Condition] = []
-        if self.clusters:
-            if "cluster" not in schema.names:
-                raise InputError(f"The table `{self.name}` has no clusters. Leave out --cluster.")
-            conditions.append(
-                ("cluster", pc.is_in, pa.array(wanted_clusters(self.snapshot, self.clusters), pa.int64()))
-            )
-        if days := wanted_days(self.snapshot, self.since, self.until):
-            dated = [
-                name for name in _DATE_COLUMNS if name in schema.names and pa.types.is_date(schema.field(name).type)
-            ]
-            if not dated:
-                raise InputError(f"The table `{self.name}` has no dates. Leave out --since and --until.")
-            conditions += [(dated[0], pc.greater_equal, days[0]), (dated[0], pc.less_equal, days[1])]
-        return conditions
+    def batches(self) -> Iterator[pa.RecordBatch]:
+        return (batch for part in self.parts for batch in part.to_batches(_BATCH_ROWS))
 
 
-def export(selection: Selection, to: str) -> int:
-    """Write the rows in the format that the name's ending asks for, whole or not at all. Returns how many."""
+def export(rows: Rows, to: str, snapshot: Snapshot, other_endings: Sequence[str] = ()) -> None:
+    """Write the rows in the format that the name's ending asks for, whole or not at all."""
     write = _WRITERS.get(PurePosixPath(to).suffix.lower())
     if write is None:
-        raise InputError(f"{redact(to)}: the name must end in one of {', '.join(_WRITERS)}.")
+        raise InputError(f"{redact(to)}: the name must end in one of {', '.join([*_WRITERS, *other_endings])}.")
+    if write is _write_workbook and rows.count > EXCEL_ROWS:
+        raise InputError(
+            f"{redact(to)}: {rows.count:,} rows are more than Excel's limit of {EXCEL_ROWS:,}. "
+            "Select fewer, or export to .csv or .parquet."
+        )
+    _check_target(to, snapshot)
+    with explaining(to), _drafted(to) as draft:
+        write(rows, draft)
+
+
+def export_answer(name: str, table: pa.Table, page: Callable[[], str], to: str, snapshot: Snapshot) -> None:
+    """Write a query's answer as a table, or as a page if the name ends in .html."""
+    if PurePosixPath(to).suffix.lower() != ".html":
+        export(Rows(name, table.schema, len(table), [table]), to, snapshot, [".html"])
+        return
+    _check_target(to, snapshot)
+    with explaining(to), _drafted(to) as draft:
+        draft.write_bytes(page().encode(errors="replace"))
+
+
+def _check_target(to: str, snapshot: Snapshot) -> None:
     if to.startswith(("http://", "https://")):
         raise InputError(f"{redact(to)}: a web address cannot be written to. Give --to a path or an s3:// URL.")
-    target, snapshot = str(Folder.at(to)), selection.snapshot
-    if target.startswith(f"{snapshot.out}/runs/") or any(read.source == target for read in snapshot.manifest.inputs):
+    target = str(Folder.at(to))
+    is_stored = target.startswith(f"{snapshot.out}/runs/") or target == f"{snapshot.out}/report.html"
+    if is_stored or any(read.source == target for read in snapshot.manifest.inputs):
         raise InputError(f"{target}: that would write over the run's input or its stored files. Choose another name.")
-    count = selection.count()
-    if write is _write_workbook and count > EXCEL_ROWS:
-        raise InputError(
-            f"{redact(to)}: {count:,} rows are more than Excel's limit of {EXCEL_ROWS:,}. "
-            "Choose fewer with --cluster, --since or --until, or export to .csv or .parquet."
-        )
-    with explaining(to), _drafted(to) as draft:
-        write(selection, draft)
-    return count
 
 
 @contextmanager
@@ -102,7 +77,7 @@ def _drafted(to: str) -> Iterator[Path]:
     filesystem, path = connect(to)
     is_local = Folder.at(to).is_local
     with _scratch_beside(Path(path)) if is_local else tempfile.TemporaryDirectory() as scratch:
-        yield (draft := Path(scratch, "draft"))
+        yield (draft := Path(scratch, f"draft{PurePosixPath(to).suffix}"))
         if is_local:
             os.replace(draft, path)
         else:
@@ -120,50 +95,50 @@ def _scratch_beside(target: Path) -> tempfile.TemporaryDirectory[str]:
         raise InputError(f"{target}: it cannot be written ({error.strerror}). Give --to another place.") from None
 
 
-def _write_parquet(selection: Selection, path: Path) -> None:
-    with pq.ParquetWriter(path, selection.schema()) as writer:
-        for batch in filter(len, selection.batches()):
+def _write_parquet(rows: Rows, path: Path) -> None:
+    with pq.ParquetWriter(path, rows.schema) as writer:
+        for batch in filter(len, rows.batches()):
             writer.write_batch(batch)
 
 
-def _write_json_lines(selection: Selection, path: Path) -> None:
+def _write_json_lines(rows: Rows, path: Path) -> None:
     encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        for batch in selection.batches():
+        for batch in rows.batches():
             file.writelines(encode(row) + "\n" for row in _for_people(batch).to_pylist())
 
 
-def _write_csv(selection: Selection, path: Path) -> None:
+def _write_csv(rows: Rows, path: Path) -> None:
     def safe(batch: pa.RecordBatch) -> pa.RecordBatch:
         names = _defused(pa.array(batch.schema.names)).to_pylist()
         return pa.record_batch([_defused(_flat(column)) for column in batch.columns], names=names)
 
     with path.open("wb") as file:
         file.write("\ufeff".encode())  # without it, Excel takes UTF-8 for Windows-1252
-        with pyarrow.csv.CSVWriter(file, safe(pa.RecordBatch.from_pylist([], selection.schema())).schema) as writer:
-            for batch in selection.batches():
+        with pyarrow.csv.CSVWriter(file, safe(pa.RecordBatch.from_pylist([], rows.schema)).schema) as writer:
+            for batch in rows.batches():
                 writer.write_batch(safe(batch))
 
 
-def _write_workbook(selection: Selection, path: Path) -> None:
+def _write_workbook(rows: Rows, path: Path) -> None:
     import xlsxwriter
 
     options = {"constant_memory": True, "tmpdir": path.parent, "default_date_format": "yyyy-mm-dd", "use_zip64": True}
-    names = selection.schema().names
+    names = rows.schema.names
     with xlsxwriter.Workbook(path, options) as workbook:
-        sheet = workbook.add_worksheet(selection.name[:31])
+        sheet = workbook.add_worksheet(rows.name[:31])
         sheet.freeze_panes(1, 0)
         for at, name in enumerate(names):
             sheet.set_column(at, at, 80 if name == "text" else 14)
             _write_cell(sheet, 0, at, name)
         row = 0
-        for batch in selection.batches():
+        for batch in rows.batches():
             for values in zip(*(_flat(column).to_pylist() for column in _for_people(batch).columns), strict=True):
                 row += 1
                 for at, value in enumerate(values):
                     if isinstance(value, str) and len(value.encode("utf-16-le")) > 2 * EXCEL_CELL:
                         raise InputError(
-                            f"`{names[at]}` in row {row:,} of `{selection.name}` is longer than Excel's limit of "
+                            f"`{names[at]}` in row {row:,} of `{rows.name}` is longer than Excel's limit of "
                             f"{EXCEL_CELL:,} characters in a cell. Export to .csv, .jsonl or .parquet."
                         )
                     _write_cell(sheet, row, at, value)

@@ -88,7 +88,7 @@ def test_a_month_or_year_is_taken_whole_as_in_search(options, texts, exported):
 
 
 @pytest.mark.parametrize(
-    ("option", "message"), [("--since=2020", "no dates to filter by"), ("--cluster=0", "--refit --with clusters")]
+    ("option", "message"), [("--since=2020", "have no dates"), ("--cluster=0", "--refit --with clusters")]
 )
 def test_a_filter_on_what_the_run_lacks_is_refused(option, message, tmp_path, capsys):
     mining.run(pd.DataFrame({"text": THEMES}), tmp_path / "out", only="sentiment", report=False)

@@ -11,7 +11,7 @@ import pyarrow as pa
 from scipy.sparse import csr_array, vstack
 
 from mining.errors import InputError
-from mining.search.measures import check_measure, jaccard, ngram_sets
+from mining.queries.measures import check_measure, jaccard, ngram_sets
 from mining.settings import Settings
 from mining.store.commits import Snapshot
 from mining.store.positions import texts_at

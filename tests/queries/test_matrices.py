@@ -12,7 +12,7 @@ from sklearn.preprocessing import normalize
 import mining
 from mining.errors import InputError
 from mining.text.stopwords import ENGLISH
-from tests.search.oracles import jaccard, stem, terms_of
+from tests.queries.oracles import jaccard, stem, terms_of
 
 QUICK = {"only": "clusters", "clusters": 2, "report": False, "partition_size": 500}
 

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import mining
-from mining.search import index, ranking
-from tests.search.oracles import jaccard, terms_of
+from mining.queries import index, ranking
+from mining.selection import lexicon
+from tests.queries.oracles import jaccard, terms_of
 
 QUICK = {"clusters": 2, "report": False}
 
@@ -115,7 +116,7 @@ def test_search_follows_any_run(plain_rows, tmp_path, settings, options):
 
 def test_a_corpus_beyond_the_cache_gives_the_same_hits(results, queries, monkeypatch):
     monkeypatch.setattr(index, "CACHED_BYTES", 0)
-    monkeypatch.setattr(index, "_LEXICON_ROWS_AT_ONCE", 0)
+    monkeypatch.setattr(lexicon, "_ROWS_AT_ONCE", 0)
     streamed = mining.open(results.snapshot.out.url)
     pd.testing.assert_frame_equal(streamed.search(queries[0]), results.search(queries[0]))
     assert not streamed._index._cache
@@ -173,7 +174,7 @@ def test_a_corpus_without_terms_has_no_hits(tmp_path):
     [
         (["search", " "], "Nothing to look for"),
         (["search", "oil " * 300_000], "Cut it to 1,000,000"),
-        (["search", "oil", "--limit", "0"], "1 or more"),
+        (["search", "oil", "--limit", "-1"], "0 for all"),
         (["search", "oil", "--since", "2021-02-30"], "give a day, month or year"),
         (["search", "oil", "--since", "2022", "--until", "2021"], "is after"),
         (["search", "oil", "--cluster", "9"], "no cluster 9"),

@@ -14,10 +14,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from mining.errors import InputError
-from mining.search.index import Index, Segment
+from mining.queries.index import Index
+from mining.selection import Segment
 from mining.settings.text import LONGEST_NGRAM
-from mining.text.compiled import interpreted
-from mining.text.terms import Terms
 from mining.text.tokens import Tokens
 from mining.text.vocabulary import weigh
 
@@ -31,12 +30,9 @@ class Cosine:
         self.settings = index.settings.model_copy(update={"word_pairs": False, "norm": "l2"})
         self.lexicon = index.lexicon
         spelt = self.lexicon.terms_of_words(query.vocabulary)[query.ids]
-        # Only words that the corpus lacks need the stemmer, which is slow to load.
-        others = query.vocabulary.take(query.ids[spelt < 0])
-        with interpreted():
-            terms = Terms.of(index.words_of(Tokens.split(others)), self.settings)
-        known = np.append(spelt[spelt >= 0], self.lexicon.terms_of_keys(terms.hashes[terms.spellings.ids]))
-        self.is_empty = not len(known) and not len(terms.spellings.ids)
+        keys = self.lexicon.keys_of_unknown(query.vocabulary.take(query.ids[spelt < 0]))
+        known = np.append(spelt[spelt >= 0], self.lexicon.terms_of_keys(keys))
+        self.is_empty = not len(known) and not len(keys)
         # The last place, which no term has, is where the -1 of a stop word leads.
         self.weights = np.append(self._weigh(np.zeros_like(known), known, 1).toarray()[0], 0).astype(np.float64)
 

@@ -1,0 +1,137 @@
+"""A contrast as a report."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from mining.queries.pages import Record, byline, grouped_bars
+from mining.report import charts, palette, wording
+from mining.report.blocks import Block, Chart, Column, Key, Piece, Quote, Quotes, Row, Section, Table
+from mining.report.page import page_of
+
+if TYPE_CHECKING:
+    from mining.queries.contrast import Contrast, Findings
+
+_MOST_THEMES = 8
+
+
+def contrast_page(contrast: Contrast) -> str:
+    sections = [_overview(contrast)]
+    for number, name in enumerate(contrast.names):
+        sections.append(_group(number, name, contrast.about(name)))
+    method = [
+        "Each group is compared with the others together.",
+        "Shares are compared by the G-test with Yates's correction, and tones by Welch's t-test.",
+        "A difference is listed if its p is under 0.01 after Benjamini and Hochberg's correction for many tests.",
+    ]
+    sections.append(Section("method", "Method", method + contrast.notices, []))
+    names = wording.listed(wording.clipped(name, 40) for name in contrast.names)
+    title = f"{names} compared" if len(contrast.names) <= 3 else f"A contrast by {contrast.by}"
+    return page_of(title, byline(contrast.snapshot, contrast.selection), sections)
+
+
+def _overview(contrast: Contrast) -> Section:
+    groups, findings = contrast.tables["groups"].to_pylist(), []
+    for row in groups:
+        found = contrast.about(row["group"])
+        claims = [
+            f"covers {wording.quoted(theme['theme'])} {_times(theme['ratio'])} as much" for theme in found.themes[:1]
+        ]
+        if terms := [wording.quoted(word["term"]) for word in (found.words + found.phrases)[:3]]:
+            claims.append(f"says {wording.listed(terms)} more")
+        if row["is_significant"]:
+            claims.append(f"is more {'positive' if row['difference'] > 0 else 'negative'} in tone")
+        if claims and len(groups) <= 4:
+            findings.append(f"{row['group']} {'; '.join(claims)}.")
+    if not any(row["is_significant"] or contrast.about(row["group"]).has_differences for row in groups):
+        findings.append("The groups show no significant difference.")
+    columns = [Column(contrast.by.capitalize()), Column("Rows", wording.count), Column("Counted", wording.count)]
+    cells = [Row([row["group"], row["rows"], row["counted"]]) for row in groups]
+    note = "Shares and tones go by the counted rows."
+    blocks: list[Block] = [Table(name="groups", title="The groups", note=note, columns=columns, rows=cells, span=5)]
+    if scored := [row for row in groups if row["low"] is not None]:
+        blocks.append(_tone_chart(scored))
+    return Section("overview", "Overview", findings, blocks)
+
+
+def _tone_chart(groups: list[Record]) -> Chart:
+    trace = {
+        "type": "scatter",
+        "mode": "markers",
+        "y": charts.ticks(row["group"] for row in groups),
+        "x": charts.numbers([row["tone"] for row in groups]),
+        "error_x": {"array": charts.numbers([row["high"] - row["tone"] for row in groups]), "color": palette.MUTED},
+        "marker": {"size": 9, "color": [palette.colour_of(number) for number in range(len(groups))]},
+        **charts.hovering(charts.tooltip(row["group"], _interval(row["low"], row["high"])) for row in groups),
+    }
+    layout = {"xaxis": {"rangemode": "tozero"}, "yaxis": charts.rows_axis()}
+    note = "Mean tone, from −1 to 1, with its 95% interval."
+    return Chart(
+        name="tone", title="Tone", note=note, data=[trace], layout=layout, height=30 * len(groups) + 50, span=7
+    )
+
+
+def _group(number: int, name: str, found: Findings) -> Section:
+    blocks: list[Block] = []
+    if themes := found.themes[:_MOST_THEMES]:
+        sides = [(name, "share", palette.colour_of(number)), ("The others", "other_share", palette.PALE)]
+        labels = [row["theme"] for row in themes]
+        traces = [charts.bars(labels, [row[share] for row in themes], colour, ".1%") for _, share, colour in sides]
+        legend = [Key(label, colour) for label, _, colour in sides]
+        note = "Each theme's share of the rows, the largest ratio first."
+        blocks.append(grouped_bars(traces, name=f"themes-{number}", title="Covers more", note=note, legend=legend))
+    numbers = [
+        Column("Rows", wording.count),
+        Column("Others' rows", wording.count, minor=True),
+        Column("Ratio", _times),
+    ]
+    for kind, rows in (("words", found.words), ("phrases", found.phrases)):
+        if rows:
+            cells = [
+                Row([row["term"], row["rows"], row["other_rows"], row["ratio"], row["p_adjusted"]]) for row in rows
+            ]
+            columns = [Column(kind[:-1].capitalize()), *numbers, Column("Adjusted p", _p, minor=True)]
+            title, note = f"Distinctive {kind}", "The ratio is this group's share of rows over the others' share."
+            blocks.append(Table(name=f"{kind}-{number}", title=title, note=note, columns=columns, rows=cells, span=6))
+    if found.tones:
+        blocks.append(_tone_table(number, found.tones))
+    quotes = [
+        Quote([Piece(wording.clipped(row["text"]))], str(row["date"] or ""), row["term"] or "")
+        for row in found.examples
+    ]
+    blocks.append(Quotes(title="Example headlines", quotes=quotes))
+    findings = [] if found.has_differences else ["No significant difference in themes, words or their tone."]
+    return Section(f"group-{number}", wording.clipped(name, 40), findings, blocks)
+
+
+def _tone_table(number: int, tones: list[Record]) -> Table:
+    columns = [Column("Theme"), Column("Rows", wording.count, minor=True), Column("Tone", wording.signed)]
+    columns += [
+        Column("Less the others'", wording.signed),
+        Column("95% interval"),
+        Column("Adjusted p", _p, minor=True),
+    ]
+    cells = [
+        Row(
+            [
+                *(row[name] for name in ("theme", "rows", "tone", "difference")),
+                _interval(row["difference_low"], row["difference_high"]),
+                row["p_adjusted"],
+            ]
+        )
+        for row in tones
+    ]
+    note = "Themes in which this group's tone differs from the others' tone in the same theme."
+    return Table(name=f"tone-{number}", title="Tone within a theme", note=note, columns=columns, rows=cells)
+
+
+def _times(ratio: float) -> str:
+    return f"{ratio:,.1f}×"
+
+
+def _interval(low: float, high: float) -> str:
+    return f"{wording.signed(low, 3)} to {wording.signed(high, 3)}"
+
+
+def _p(p: float) -> str:
+    return "< 0.0001" if p < 0.0001 else f"{p:.4f}"
