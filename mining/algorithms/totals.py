@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mining.settings import Settings
 
-SCORES = ("vader_compound", "polarity")
+SCORES = ("tone", "vader_compound", "polarity")
 """The columns of sentiment that other analyses average."""
 
 _BILLION = 10**9

@@ -9,6 +9,7 @@ from mining.cli.terminal import Answer, table_of
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
+    from mining.algorithms.tones import Tone
     from mining.results import Results
     from mining.store.manifest import Counts
 
@@ -25,9 +26,14 @@ def summarise(results: Results) -> Answer:
     shown.append(f"{'' if manifest.command == 'run' else 'In all: '}{_counted(manifest.counts)}")
     if manifest.first_date:
         shown.append(f"Dates: {manifest.first_date} to {manifest.last_date}")
-    clusters = []
+    tones, clusters = _tones(results), []
+    shares = {label: tones[None].share(label) for label in ("negative", "neutral", "positive")} if tones else {}
+    if shares:
+        shown.append("Tone: " + ", ".join(f"{share:.0%} {label}" for label, share in shares.items()))
     if "clusters" in manifest.tables:
         clusters = snapshot.table("clusters", ["cluster", "label", "size", "share"]).to_pylist()
+        for cluster in clusters if tones else ():
+            cluster["tone"] = round(tones[cluster["cluster"]].mean, 2)
         shown += ["", table_of(clusters[:_CLUSTERS_SHOWN])]
         if len(clusters) > _CLUSTERS_SHOWN:
             shown.append(f"and {len(clusters) - _CLUSTERS_SHOWN} more: headlines show {out} clusters")
@@ -37,10 +43,18 @@ def summarise(results: Results) -> Answer:
     if report:
         shown.append(f"Report: {report}")
     fields = manifest.model_dump(include={"commit", "run_id", "counts", "added", "first_date", "last_date", "timings"})
-    data = {"out": str(out), "published": results.published, **fields, **manifest.findings}
+    data = {"out": str(out), "published": results.published, **fields, **manifest.findings, "tone": shares}
     return Answer(
         data | {"clusters": clusters, "notices": results.notices, "tables": results.tables, "report": report}, shown
     )
+
+
+def _tones(results: Results) -> dict[int | None, Tone]:
+    """By cluster; none if sentiment did not run, or ran before there was tone."""
+    from mining.algorithms.tones import tones_by_cluster
+
+    has_sentiment = "sentiment" in results.snapshot.manifest.tables
+    return tones_by_cluster(results.snapshot.table("sentiment")).get("tone", {}) if has_sentiment else {}
 
 
 def _counted(counts: Counts) -> str:

@@ -9,9 +9,9 @@ from typing import Any
 import pyarrow as pa
 from propcache.api import cached_property
 
+from mining.algorithms.tones import Tone, tones_by_cluster
 from mining.report import palette, wording
 from mining.report.timeline import Timeline, timeline_of_sentiment, timeline_of_trends
-from mining.report.tone import Tone, tones_by_cluster
 from mining.store.commits import Snapshot
 
 Record = dict[str, Any]
@@ -110,3 +110,8 @@ class Stored:
     def tones(self) -> dict[str, dict[int | None, Tone]]:
         """By method, then by cluster; None stands for the whole corpus."""
         return tones_by_cluster(self.table("sentiment")) if self.has("sentiment") else {}
+
+    @property
+    def tone(self) -> dict[int | None, Tone]:
+        """By the leading method, which is VADER in results that have no tone."""
+        return next(iter(self.tones.values()), {})

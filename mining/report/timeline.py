@@ -12,6 +12,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from propcache.api import cached_property
 
+from mining.text.sentiment_labels import METHODS
+
 Series = NDArray[np.float64]
 Days = NDArray[np.datetime64]
 
@@ -126,7 +128,7 @@ class Timeline:
 
 def timeline_of_trends(trends: pa.Table, unit: str, counted: str) -> Timeline | None:
     columns = {name: trends[name] for name in ("period", "cluster", "is_complete", "rows")}
-    scores = {"vader": trends["vader_compound"], "textblob": trends["polarity"]}
+    scores = {name: trends[method.column] for name, method in METHODS.items() if method.column in trends.column_names}
     sums = {method: pc.multiply(means, trends[counted]) for method, means in scores.items()}
     return _timeline(pa.table(columns | sums | {"counted": trends[counted]}), unit)
 
@@ -134,15 +136,14 @@ def timeline_of_trends(trends: pa.Table, unit: str, counted: str) -> Timeline | 
 def timeline_of_sentiment(sentiment: pa.Table) -> Timeline | None:
     """For a run without `trends`. Each row of the corpus is in the table once for each method."""
     table = sentiment.filter(sentiment["period"].is_valid())
-    is_vader, scores = np.asarray(table["method"]) == "vader", np.asarray(pc.multiply(table["mean"], table["count"]))
+    methods, scores = np.asarray(table["method"]), np.asarray(pc.multiply(table["mean"], table["count"]))
     columns = {
         "period": table["period"],
         "cluster": table["cluster"],
         "is_complete": np.ones(len(table), np.bool_),
-        "rows": np.asarray(table["rows"]) * is_vader,
-        "counted": np.asarray(table["count"]) * is_vader,
-        "vader": scores * is_vader,
-        "textblob": scores * ~is_vader,
+        "rows": np.asarray(table["rows"]) * (methods == "vader"),
+        "counted": np.asarray(table["count"]) * (methods == "vader"),
+        **{name: scores * (methods == name) for name in METHODS},
     }
     return _timeline(pa.table(columns), "month")
 

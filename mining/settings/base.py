@@ -39,6 +39,12 @@ Names = Annotated[tuple[str, ...], BeforeValidator(_split_at_commas)]
 """Like `Strings`, and "a,b" is two of them."""
 
 
+def as_table(value: object) -> object:
+    """A job file's table, from a flag that is repeated with KEY=VALUE."""
+    pairs = _listed(value)
+    return dict(str(pair).partition("=")[::2] for pair in pairs) if isinstance(pairs, list | tuple) else value
+
+
 def _parse_span(value: object) -> object:
     if isinstance(value, list | tuple):
         return value

@@ -18,7 +18,7 @@ def with_tags(snapshot, name):
             "entity": [name, "Oslo"],
             "kind": ["person", "place"],
             "count": [9, 3],
-            "vader_compound": [-0.5, None],
+            "tone": [-0.5, None],
         },
         "cluster_entities": {"cluster": [0], "entity": [name], "kind": ["person"], "count": [4]},
         "entity_pairs": {"entity": [name], "other": ["Oslo"], "count": [2]},

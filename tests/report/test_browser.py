@@ -48,17 +48,21 @@ def test_series_equal_the_tables_and_the_documents(reader, results):
     volume, trends, documents = results.table("volume"), results.table("trends"), results.table("documents")
     assert reader.trace("volume")["y"] == volume["rows"].tolist()
     assert reader.trace("volume")["x"] == [str(period) for period in volume["period"]]
-    assert reader.trace("sentiment_over_time", 1)["y"] == pytest.approx(volume["polarity"].tolist(), abs=1e-4)
+    assert reader.trace("sentiment_over_time", 1)["y"] == pytest.approx(volume["vader_compound"].tolist(), abs=1e-4)
     assert reader.trace("tracked")["y"] == pytest.approx(results.table("tracked")["share"].tolist(), abs=1e-4)
     largest = reader.trace("themes")["customdata"][0]
     shares = trends[trends["cluster"] == largest]["share"].tolist()
     assert reader.trace("cluster_shares")["y"] == pytest.approx(shares, abs=1e-4)
 
     distinct = documents[~documents["is_duplicate"]]
-    negative = [(distinct["vader_compound"] <= -0.05).mean(), (distinct["polarity"] < 0).mean()]
+    negative = [
+        (distinct["tone"] <= -0.3).mean(),
+        (distinct["vader_compound"] <= -0.05).mean(),
+        (distinct["polarity"] < 0).mean(),
+    ]
     assert reader.trace("sentiment_balance")["x"] == pytest.approx(negative, abs=1e-6)
-    bars = reader.trace("vader_by_cluster")
-    means = distinct.groupby("cluster")["vader_compound"].mean()[bars["customdata"]]
+    bars = reader.trace("tone_by_cluster")
+    means = distinct.groupby("cluster")["tone"].mean()[bars["customdata"]]
     assert bars["x"] == pytest.approx(means.tolist(), abs=1e-6)
     assert sum(reader.trace("histogram_words")["y"]) == len(distinct)
 
@@ -66,7 +70,7 @@ def test_series_equal_the_tables_and_the_documents(reader, results):
 def test_a_cluster_has_one_colour_throughout(reader):
     themes = reader.trace("themes")
     colours = dict(zip(themes["customdata"], themes["marker"]["color"], strict=True))
-    for trace in (reader.trace("cluster_map"), reader.trace("vader_by_cluster"), reader.trace("cluster_tree", 1)):
+    for trace in (reader.trace("cluster_map"), reader.trace("tone_by_cluster"), reader.trace("cluster_tree", 1)):
         assert trace["marker"]["color"] == [colours[cluster] for cluster in trace["customdata"]]
     for place, (cluster, colour) in enumerate(colours.items()):
         assert reader.trace("cluster_shares", place)["fillcolor"] == colour
@@ -81,7 +85,7 @@ def test_choosing_a_card_by_keyboard_filters_the_other_views(reader, results):
     assert reader.page.locator(".card:visible").count() == 1
     assert [row[0][0] for row in reader.rows("clusters")] == ["2"]
     assert reader.trace("volume")["y"] == trends["rows"].tolist()
-    assert reader.trace("sentiment_over_time")["y"] == pytest.approx(trends["vader_compound"].tolist(), abs=1e-3)
+    assert reader.trace("sentiment_over_time")["y"] == pytest.approx(trends["tone"].tolist(), abs=1e-3)
     assert reader.trace("cluster_shares", 1) is None
     assert reader.ticks("cluster_phrases") == phrases.query("cluster == 2")["phrase"].tolist()[:15]
     dots = reader.trace("cluster_map")

@@ -54,7 +54,7 @@ def test_the_page_shows_it_as_written(reader):
 
 
 def test_chart_labels_show_it_as_written(reader):
-    for chart in ("themes", "cluster_similarity", "cluster_tree", "vader_by_cluster"):
+    for chart in ("themes", "cluster_similarity", "cluster_tree", "tone_by_cluster"):
         assert {f"0 · {NAME}", f"1 · {NAME}"} < set(reader.ticks(chart))
     assert reader.ticks("top_people") == reader.ticks("top_nouns") == [NAME]
     assert f"0 · {NAME}" in reader.page.locator("#chart-cluster_map .annotation text").all_text_contents()

@@ -6,7 +6,7 @@ DECLARATION = Analysis(
     name="entities",
     steps=f"{__name__}.steps:Entities",
     needs=("tagging.entities",),
-    uses=("cluster", "vader_compound", "polarity"),
+    uses=("cluster", "tone", "vader_compound", "polarity"),
     tables=(
         "entity_mentions",
         "entity_types",

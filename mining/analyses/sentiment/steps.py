@@ -1,4 +1,4 @@
-"""VADER and TextBlob scores for each row, and their totals by month and cluster."""
+"""Tone, VADER and TextBlob scores for each row, and their totals by month and cluster."""
 
 from __future__ import annotations
 
@@ -9,28 +9,28 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mining.algorithms.totals import mean_of_fixed_point, sum_by, to_fixed_point
+from mining.analyses.sentiment import ToneSettings
 from mining.corpus.corpus import Corpus
 from mining.corpus.partition import Partition
 from mining.steps import Journal, Steps, Tables
-from mining.text.sentiment_labels import LABELS, vader_signs
+from mining.text.sentiment_labels import LABELS, METHODS
+from mining.text.tone import score_tone
 
 _GROUPS = ("period", "cluster", "method", "label")
 
 
 class Sentiment(Steps):
+    settings: ToneSettings
     task_imports = ("mining.analyses.sentiment.scores",)
 
     def annotate(self, partition: Partition) -> dict[str, Any]:
         from mining.analyses.sentiment.scores import score  # TextBlob is slow to import
 
-        return score(partition.cleaned, partition.tokens)
+        return {"tone": score_tone(partition.tokens, self.settings.tone_words)} | score(
+            partition.cleaned, partition.tokens
+        )
 
     def tally(self, partition: Partition) -> Tables:
-        compound, polarity = (np.asarray(partition.column(name)) for name in ("vader_compound", "polarity"))
-        methods = {
-            "vader": (compound, vader_signs(compound)),
-            "textblob": (polarity, np.sign(polarity)),
-        }
         shared = {
             "period": pc.floor_temporal(partition.column("date"), unit="month"),
             "cluster": partition.column("cluster")
@@ -41,13 +41,15 @@ class Sentiment(Steps):
             "distinct": pc.invert(partition.column("is_duplicate")),
         }
         totals = []
-        for method, (scores, signs) in methods.items():
+        for name, method in METHODS.items():
+            scores = np.asarray(partition.column(method.column))
+            signs = method.signs(scores)
             rows = pa.table(
                 {**shared, "sign": signs.astype(np.int8), "sum": to_fixed_point(scores) * partition.counted}
             )
             sums = sum_by([rows], ["period", "cluster", "sign"])
             sums = sums.append_column("label", pa.array(LABELS).take(pc.add(sums["sign"], 1))).drop_columns("sign")
-            totals.append(sums.append_column("method", pa.repeat(method, len(sums))))
+            totals.append(sums.append_column("method", pa.repeat(name, len(sums))))
         return {"totals": sum_by(totals, _GROUPS)}
 
     def merge(self, tallies: list[Tables]) -> Tables:

@@ -16,6 +16,7 @@ CELLS_A_UNIT = {
     "mean_word_length": 4,
     "stop_words": 1,
     "reading_ease": 1,
+    "tone": 20,
     "vader_compound": 20,
     "polarity": 20,
 }

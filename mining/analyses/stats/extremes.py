@@ -17,10 +17,10 @@ _LONGEST_TEXT = 500
 def find_extremes(partition: Partition) -> pa.Table:
     is_first = ~np.array(partition.column("is_duplicate"))
     kinds = {"hardest": ("reading_ease", -1, np.asarray(partition.column("words")) >= _FEWEST_WORDS)}
-    if partition.has("vader_compound"):
-        compound = np.asarray(partition.column("vader_compound"))
-        kinds["most_positive"] = ("vader_compound", 1, compound > 0)
-        kinds["most_negative"] = ("vader_compound", -1, compound < 0)
+    if partition.has("tone"):
+        tone = np.asarray(partition.column("tone"))
+        kinds["most_positive"] = ("tone", 1, tone > 0)
+        kinds["most_negative"] = ("tone", -1, tone < 0)
 
     found = []
     for kind, (column, direction, is_eligible) in kinds.items():

@@ -18,7 +18,7 @@ class TrendSettings(Settings):
 DECLARATION = Analysis(
     name="trends",
     steps=f"{__name__}.steps:Trends",
-    uses=("cluster", "vader_compound", "polarity"),
+    uses=("cluster", "tone", "vader_compound", "polarity"),
     tables=("volume", "trends", "bursts", "tracked", "kept_sentiment"),
     settings=TrendSettings,
     section="mining.report.sections.trends:build",

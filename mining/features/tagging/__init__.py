@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from mining.registry import Feature
 from mining.settings import Settings
+from mining.settings.base import as_table
 
 _TYPE_OF_KIND = {"person": "PERSON", "place": "GPE", "organisation": "ORG", "organization": "ORG"}
 
@@ -22,11 +23,6 @@ def read_alias(words: str, meaning: str) -> tuple[str, str]:
             'as in --alias "nsw=place:New South Wales"'
         )
     return label, name or words.strip()
-
-
-def _as_table(value: object) -> object:
-    pairs = [value] if isinstance(value, str) else value
-    return dict(str(pair).partition("=")[::2] for pair in pairs) if isinstance(pairs, list | tuple) else value
 
 
 def _readable(aliases: dict[str, str]) -> dict[str, str]:
@@ -46,7 +42,7 @@ class ParsingSettings(Settings):
         "en_core_web_sm", min_length=1, description="the name or folder of a spaCy pipeline"
     )
     restore_case: bool = Field(True, description="tag lower case, Title Case and capitals as if in natural case")
-    alias: Annotated[dict[str, str], BeforeValidator(_as_table), AfterValidator(_readable)] = Field(
+    alias: Annotated[dict[str, str], BeforeValidator(as_table), AfterValidator(_readable)] = Field(
         default_factory=dict, description='a name of your own, as in "nsw=place:New South Wales"; repeatable'
     )
 

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mining.algorithms.tones import Tone
 from mining.report import wording
 from mining.report.blocks import Block, Cards, Column, Row, Section, Table, Words
 from mining.report.sections import cluster_geometry, cluster_sweep
 from mining.report.stored import Cluster, Stored
 from mining.report.timeline import Timeline
-from mining.report.tone import METHODS, Tone
+from mining.text.sentiment_labels import METHODS
 
 _PHRASES = 4
 _SPARK_POINTS = 60
@@ -79,7 +80,7 @@ def _cards(stored: Stored) -> Iterator[Card]:
             wording.counted(cluster.size, stored.noun),
             words[cluster.id],
             [row["phrase"] for row in phrases[cluster.id][:_PHRASES]],
-            stored.tones["vader"][cluster.id] if stored.tones else None,
+            stored.tone[cluster.id] if stored.tones else None,
             _spark(stored.timeline.steady, cluster) if stored.timeline else None,
         )
 
@@ -98,7 +99,7 @@ def _spark(timeline: Timeline, cluster: Cluster) -> Spark | None:
 
 def _table(stored: Stored) -> Table:
     columns = [Column("Cluster"), Column(stored.noun.capitalize(), wording.count), Column("Share", wording.percent)]
-    columns += [Column(METHODS[method], wording.signed, minor=method != "vader") for method in stored.tones]
+    columns += [Column(METHODS[method].title, wording.signed, minor=i > 0) for i, method in enumerate(stored.tones)]
     rows = [
         Row(
             [
@@ -115,7 +116,7 @@ def _table(stored: Stored) -> Table:
     return Table(
         name="clusters",
         title="The clusters side by side",
-        note="Sizes include repeats." + (" Tone is the mean score, from −1 to +1." if stored.tones else ""),
+        note="Sizes include repeats." + (" Scores are means, from −1 to +1." if stored.tones else ""),
         columns=[*columns, Column("Distinctive terms", minor=True)],
         rows=rows,
         follows="cluster",

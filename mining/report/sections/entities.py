@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from mining.report import charts, palette, wording
 from mining.report.blocks import Block, Column, Json, Piece, Quote, Quotes, Row, Section, Table
 from mining.report.stored import Record, Stored
+from mining.text.sentiment_labels import METHODS
 
 _PLURALS = {"person": "people", "place": "places", "organisation": "organisations"}
 _COLOURS = {"person": palette.NEGATIVE, "place": "#4d7f62", "organisation": palette.ACCENT, "other": "#8b94a1"}
@@ -104,8 +105,9 @@ def _tables(stored: Stored, named: dict[str, list[Record]]) -> Iterator[Block]:
     columns = {"entity": Column("Name"), "kind": Column("Kind"), "count": Column("Mentions", wording.count)}
     note = f"The top {_LISTED} of each kind."
     if stored.tones:
-        columns["vader_compound"] = Column("Tone", wording.signed)
-        note += " Tone is the mean VADER score of the texts that name it."
+        method = METHODS[next(iter(stored.tones))]
+        columns[method.column] = Column(method.title, wording.signed)
+        note += f" {method.title} is the mean score of the texts that name it, not an opinion of the name."
     if listed:
         rows = [Row([row[name] for name in columns]) for row in listed]
         yield Table(name="entities", title="Names", note=note, columns=list(columns.values()), rows=rows, span=7)

@@ -75,7 +75,7 @@ def _totals(stored: Stored) -> dict[str, str]:
     if stored.clusters:
         totals["clusters by theme"] = wording.count(len(stored.clusters))
     if stored.tones:
-        tone = stored.tones["vader"][None]
+        tone = stored.tone[None]
         totals |= {f"{label} in tone": wording.percent(tone.share(label)) for label in ("negative", "positive")}
     return totals
 

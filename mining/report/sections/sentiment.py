@@ -1,4 +1,4 @@
-"""VADER beside TextBlob: overall, over time, by cluster and by a kept column."""
+"""Tone, beside VADER and TextBlob: overall, over time, by cluster and by a kept column."""
 
 from __future__ import annotations
 
@@ -9,55 +9,56 @@ from mining.report.blocks import Block, Chart, Column, Json, Key, Row, Section, 
 from mining.report.histograms import histogram
 from mining.report.stored import Cluster, Stored
 from mining.report.timeline import Timeline
-from mining.report.tone import METHODS
-from mining.text.sentiment_labels import LABELS
+from mining.text.sentiment_labels import LABELS, METHODS
 
 _COLOURS = dict(zip(LABELS, (palette.NEGATIVE, palette.PALE, palette.POSITIVE), strict=True))
-_MEASURES = {"vader": "vader_compound", "textblob": "polarity"}
-_LINES = {"vader": (palette.INK, "solid"), "textblob": ("#8b94a1", "dot")}
+_LINES = ((palette.INK, "solid"), ("#8b94a1", "dot"))
 _MOST_CLUSTERS = 24
 _MOST_KEPT_VALUES = 100
 _CLEAR_LEAD = 1.2  # the ratio of negative to positive texts, or its inverse, at which the tone is said to lean
 
 
 def build(stored: Stored) -> Section | None:
-    if not stored.has("sentiment"):
+    if not stored.tones:
         return None
-    tones = stored.tones["vader"]
+    tones = stored.tone
     ranked = sorted((each for each in stored.clusters.values() if each.size), key=lambda each: tones[each.id].mean)
     blocks: list[Block] = [_balance(stored), *_distributions(stored)]
     if stored.timeline:
         blocks.append(_over_time(stored, stored.timeline.steady))
     if len(ranked) > 1:
-        blocks += [_by_cluster(stored, ranked, method) for method in METHODS]
+        blocks += [_by_cluster(stored, ranked, method) for method in _compared(stored)]
     blocks += [*_extremes(stored), *_by_kept_column(stored)]
     return Section("sentiment", "Sentiment", list(_findings(stored, ranked)), blocks, "Mood")
 
 
 def _findings(stored: Stored, ranked: list[Cluster]) -> Iterator[str]:
-    vader, textblob = stored.tones["vader"], stored.tones["textblob"][None]
-    negative, positive = vader[None].share("negative"), vader[None].share("positive")
-    verdict, chance = "has no clear lean", 2 * ((negative + positive) / max(vader[None].counts.total(), 1)) ** 0.5
+    tone, has_tone = stored.tone, "tone" in stored.tones
+    negative, positive = tone[None].share("negative"), tone[None].share("positive")
+    verdict, chance = "has no clear lean", 2 * ((negative + positive) / max(tone[None].counts.total(), 1)) ** 0.5
     if abs(negative - positive) > chance and max(negative, positive) > _CLEAR_LEAD * min(negative, positive):
         verdict = "leans negative" if negative > positive else "leans positive"
-    yield (
-        f"The wording {verdict}: VADER rates {wording.percent(negative)} of {stored.counted_noun} negative and "
-        f"{wording.percent(positive)} positive."
-    )
-    yield (
-        f"TextBlob, with a different word list, rates {wording.percent(textblob.share('negative'))} negative and "
-        f"{wording.percent(textblob.share('positive'))} positive. Both judge the words, not whether the news is good."
-    )
-    if ranked and vader[ranked[0].id].mean < vader[ranked[-1].id].mean:
+    bad, good = f"{wording.percent(negative)} of {stored.counted_noun}", wording.percent(positive)
+    if has_tone:
+        yield f"The news {verdict}: {bad} read as bad news, {good} as good news, and the rest as neutral."
+    else:
+        yield f"The wording {verdict}: VADER rates {bad} negative and {good} positive."
+    if ranked and tone[ranked[0].id].mean < tone[ranked[-1].id].mean:
         lowest, highest = (
-            f"{wording.quoted(each.label)} ({wording.signed(vader[each.id].mean)})" for each in (ranked[0], ranked[-1])
+            f"{wording.quoted(each.label)} ({wording.signed(tone[each.id].mean)})" for each in (ranked[0], ranked[-1])
         )
-        yield f"By VADER’s mean score, the lowest theme is {lowest} and the highest is {highest}."
+        yield f"By mean score, the lowest theme is {lowest} and the highest is {highest}."
+    yield "VADER and TextBlob are general word lists. They judge the wording, not whether the news is good."
+
+
+def _compared(stored: Stored) -> list[str]:
+    """The leading method, and one to set beside it."""
+    return list(stored.tones)[:2]
 
 
 def _balance(stored: Stored) -> Chart:
     def shares(label: str, cluster: int | None) -> Json:
-        tones = [stored.tones[method][cluster] for method in METHODS]
+        tones = [by_cluster[cluster] for by_cluster in stored.tones.values()]
         return {"x": charts.numbers([tone.share(label) for tone in tones], 6)}
 
     data = [
@@ -65,7 +66,7 @@ def _balance(stored: Stored) -> Chart:
             "type": "bar",
             "orientation": "h",
             "name": label,
-            "y": list(METHODS.values()),
+            "y": [METHODS[method].title for method in stored.tones],
             "marker": {"color": colour},
             "texttemplate": "%{x:.1%}",
             "textposition": "inside",
@@ -89,7 +90,7 @@ def _balance(stored: Stored) -> Chart:
         note=f"The share of {stored.counted_noun} that each method puts in each class.",
         data=data,
         layout=layout,
-        height=110,
+        height=30 + 40 * len(stored.tones),
         legend=[Key(label.capitalize(), colour) for label, colour in _COLOURS.items()],
         follows="cluster",
         cases={cluster: [shares(label, cluster) for label in LABELS] for cluster in stored.clusters},
@@ -98,15 +99,15 @@ def _balance(stored: Stored) -> Chart:
 
 def _distributions(stored: Stored) -> Iterator[Block]:
     bins = stored.rows_by("histograms", "measure")
-    for method, measure in _MEASURES.items():
-        if bins[measure]:
+    for method in _compared(stored):
+        if bins[measure := METHODS[method].column]:
             colours = [palette.colour_of_sign(row["low"]) for row in bins[measure]]
             chart = histogram(
                 bins[measure],
                 "Score, from negative to positive",
                 colours,
                 name=f"histogram_{method}",
-                title=f"{METHODS[method]} scores",
+                title=f"{METHODS[method].title} scores",
                 note=f"How many {stored.noun} have each score. Scores of 0 are in the grey bar.",
                 span=6,
             )
@@ -115,20 +116,21 @@ def _distributions(stored: Stored) -> Iterator[Block]:
 
 
 def _over_time(stored: Stored, timeline: Timeline) -> Chart:
-    x = charts.dates(timeline.solid_starts)
+    x, methods = charts.dates(timeline.solid_starts), _compared(stored)
+    first, second = (METHODS[method].title for method in methods)
     return Chart(
         name="sentiment_over_time",
         title="Tone over time",
         note=f"The mean score in each {timeline.calendar.each}, on a scale from −1 to +1.{timeline.caveat}",
         data=[
-            charts.line(METHODS[method], x, timeline.mean(method), colour, "+.3f", dash)
-            for method, (colour, dash) in _LINES.items()
+            charts.line(METHODS[method].title, x, timeline.mean(method), colour, "+.3f", dash)
+            for method, (colour, dash) in zip(methods, _LINES, strict=True)
         ],
         layout={"xaxis": charts.time_axis(timeline.calendar), "yaxis": {"rangemode": "tozero", "tickformat": ".3~f"}},
-        legend=[Key("VADER", _LINES["vader"][0]), Key("TextBlob (dotted)", _LINES["textblob"][0])],
+        legend=[Key(first, _LINES[0][0]), Key(f"{second} (dotted)", _LINES[1][0])],
         follows="cluster",
         cases={
-            cluster: [{"y": charts.numbers(timeline.mean(method, cluster), 3)} for method in METHODS]
+            cluster: [{"y": charts.numbers(timeline.mean(method, cluster), 3)} for method in methods]
             for cluster in stored.clusters
         },
     )
@@ -144,12 +146,14 @@ def _by_cluster(stored: Stored, ranked: list[Cluster], method: str) -> Chart:
     chart = charts.bar_chart(
         trace | figures | {"customdata": [cluster.id for cluster in shown]},
         name=f"{method}_by_cluster",
-        title=f"{METHODS[method]} by cluster",
-        note=f"The mean score of {which}." if method == "vader" else "The same clusters, on the same scale.",
+        title=f"{METHODS[method].title} by cluster",
+        note=f"The mean score of {which}."
+        if method == _compared(stored)[0]
+        else "The same clusters, on the same scale.",
         picks="cluster",
         span=6,
     )
-    every = [0, *(tones[cluster.id].mean for tones in stored.tones.values() for cluster in shown)]
+    every = [0, *(stored.tones[each][cluster.id].mean for each in _compared(stored) for cluster in shown)]
     chart.layout["xaxis"], chart.narrow["xaxis"] = _score_axis(every, 0.2), _score_axis(every, 0.6)
     return chart
 
@@ -170,7 +174,7 @@ def _extremes(stored: Stored) -> Iterator[Block]:
             yield Table(
                 name=f"most_{label}",
                 title=f"Most {label} {stored.noun}",
-                note="By VADER’s score.",
+                note="By tone." if "tone" in stored.tones else "By VADER’s score.",
                 columns=columns[: 2 + is_dated],
                 rows=[
                     Row([wording.clipped(row["text"], 160), row["value"], row["date"]][: 2 + is_dated]) for row in rows
@@ -180,6 +184,7 @@ def _extremes(stored: Stored) -> Iterator[Block]:
 
 
 def _by_kept_column(stored: Stored) -> Iterator[Block]:
+    methods = [METHODS[method] for method in stored.tones]
     for number, (column, values) in enumerate(stored.rows_by("kept_sentiment", "column").items()):
         name = wording.clipped(column, 40)
         which = f"the {_MOST_KEPT_VALUES} commonest values" if len(values) > _MOST_KEPT_VALUES else "each value"
@@ -190,12 +195,10 @@ def _by_kept_column(stored: Stored) -> Iterator[Block]:
             columns=[
                 Column(name),
                 Column(stored.noun.capitalize(), wording.count),
-                *(Column(method, lambda mean: wording.signed(mean, 3)) for method in METHODS.values()),
+                *(Column(method.title, lambda mean: wording.signed(mean, 3)) for method in methods),
             ],
             rows=[
-                Row(
-                    [wording.clipped(row["value"] or "(none)", 80), row["rows"], row["vader_compound"], row["polarity"]]
-                )
+                Row([wording.clipped(row["value"] or "(none)", 80), row["rows"], *(row[m.column] for m in methods)])
                 for row in values[:_MOST_KEPT_VALUES]
             ],
             span=6,

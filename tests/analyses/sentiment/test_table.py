@@ -16,7 +16,11 @@ def test_totals_are_those_of_the_documents(demo_rows, tmp_path, duplicates):
     documents["period"] = documents.date.map(lambda day: day.replace(day=1), na_action="ignore").fillna(date.max)
     table["period"] = table.period.fillna(date.max)
 
-    for method, scores, band in (("vader", documents.vader_compound, 0.05), ("textblob", documents.polarity, 1e-300)):
+    for method, scores, band in (
+        ("tone", documents.tone, 0.3),
+        ("vader", documents.vader_compound, 0.05),
+        ("textblob", documents.polarity, 1e-300),
+    ):
         labelled = documents.assign(
             label=np.select([scores <= -band, scores >= band], ["negative", "positive"], "neutral"),
             score=scores.where(~documents.is_duplicate | (duplicates == "count")),

@@ -90,16 +90,16 @@ def test_tables_are_those_of_the_documents(demo_csv, tmp_path, duplicates):
 
     expected = counted[list(CELLS_A_UNIT)].agg(["count", "mean", "min", "max"]).T
     np.testing.assert_allclose(results.table("stats").set_index("measure"), expected, atol=1e-6)
-    assert results.table("histograms").groupby("measure")["count"].sum().tolist() == [len(counted)] * 7
+    assert results.table("histograms").groupby("measure")["count"].sum().tolist() == [len(counted)] * 8
     used = Counter(word for word in re.findall(r"\w+", " ".join(counted.text).lower()) if word in ENGLISH)
     assert dict(results.table("stop_words").values) == used
 
     extremes = dict(list(results.table("extremes").groupby("kind")))
     assert extremes["hardest"].value.tolist() == distinct.reading_ease.nsmallest(20).tolist()
-    assert extremes["most_negative"].value.tolist() == distinct.vader_compound.nsmallest(20).tolist()
+    assert extremes["most_negative"].value.tolist() == distinct.tone.nsmallest(20).tolist()
     best = extremes["most_positive"]
-    assert best.value.tolist() == distinct.vader_compound.nlargest(20).tolist()
-    assert best.value.tolist() == distinct.set_index("text").vader_compound[best.text].tolist()
+    assert best.value.tolist() == distinct.tone.nlargest(20).tolist()
+    assert best.value.tolist() == distinct.set_index("text").tone[best.text].tolist()
     assert best["rank"].tolist() == list(range(1, 21))
 
 

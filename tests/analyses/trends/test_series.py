@@ -21,9 +21,9 @@ def test_tables_are_those_of_the_documents(demo_csv, tmp_path, duplicates):
     documents["period"] = documents.date.map(lambda day: day.replace(day=1))
     counted = "rows" if duplicates == "count" else "distinct"
     if duplicates == "skip":
-        documents.loc[documents.is_duplicate, ["vader_compound", "polarity"]] = np.nan
+        documents.loc[documents.is_duplicate, ["tone", "vader_compound", "polarity"]] = np.nan
 
-    def assert_totals(table, keys, rows=documents, columns=("rows", "distinct", "vader_compound", "polarity")):
+    def assert_totals(table, keys, rows=documents, columns=("rows", "distinct", "tone", "vader_compound", "polarity")):
         sums = {"rows": ("text", "size"), "distinct": ("is_first", "sum")}
         expected = rows.groupby(keys).agg(**sums, **{name: (name, "mean") for name in columns[2:]})
         found = table[table.rows > 0].set_index(keys).sort_index()[list(columns)]

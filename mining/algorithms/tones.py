@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 import pyarrow.compute as pc
 
-METHODS = {"vader": "VADER", "textblob": "TextBlob"}
+from mining.text.sentiment_labels import METHODS
 
 
 @dataclass
@@ -25,9 +25,11 @@ class Tone:
 
 
 def tones_by_cluster(sentiment: pa.Table) -> dict[str, dict[int | None, Tone]]:
+    """By method, the leading one first, and then by cluster. None stands for the whole corpus."""
+    present = sentiment["method"].unique().to_pylist()
     scored = sentiment.append_column("score", pc.multiply(sentiment["mean"].fill_null(0), sentiment["count"]))
     sums = scored.group_by(["method", "cluster", "label"], use_threads=False)
-    tones: dict[str, dict[int | None, Tone]] = {method: defaultdict(Tone) for method in METHODS}
+    tones: dict[str, dict[int | None, Tone]] = {method: defaultdict(Tone) for method in METHODS if method in present}
     for row in sums.aggregate([("count", "sum"), ("score", "sum")]).to_pylist():
         for cluster in {None, row["cluster"]}:
             tone = tones[row["method"]][cluster]
