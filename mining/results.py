@@ -40,10 +40,14 @@ class Results(Queries):
 
     @property
     def documents(self) -> dd.DataFrame:
-        """Every row with its annotations, read lazily."""
-        from mining.corpus.stored import stored_documents
+        """Every row with its annotations, as a Dask dataframe."""
+        return self.select()
 
-        return stored_documents(self.snapshot)
+    def select(self, **selection: Unpack[Keywords]) -> dd.DataFrame:
+        """The rows of `documents` that a selection picks. Only the files and columns that a query needs are read."""
+        from mining.corpus.stored import stored_frame
+
+        return stored_frame(Selection.of(**selection).within(self.snapshot))
 
     def figures(self) -> dict[str, Figure]:
         """The report's charts, by name."""

@@ -15,6 +15,7 @@ from mining.engine import on_workers
 from mining.engine.backends import existing
 from mining.engine.storage import InFiles
 from mining.engine.tasks import Engine
+from mining.selection import Segment
 from mining.store.folder import Folder
 from mining.testing import assert_same_results
 
@@ -108,18 +109,19 @@ def test_partitions_follow_the_workers(tmp_path, monkeypatch):
     assert partitions[0] <= 2 < 5 <= partitions[1]
 
 
-def test_a_query_reads_only_the_files_and_columns_that_it_needs(demo_rows, tmp_path):
-    results = mining.run(demo_rows[:300], tmp_path / "a [b]*", only="topics", partition_size=100, report=False)
-    documents = results.documents
-    assert (
-        documents["topic_mixture"].compute().tolist()
-        == results.snapshot.table("documents")["topic_mixture"].to_pylist()
-    )
-    query = documents[documents["row"] > 250]["text"]
-    for name in results.snapshot.files("documents")[:2]:  # zeros in place of all but the footer
-        file = tmp_path / "a [b]*" / name
-        data = file.read_bytes()
-        footer = int.from_bytes(data[-8:-4], "little") + 8
-        file.write_bytes(data[:4] + bytes(len(data) - 4 - footer) + data[-footer:])
-    assert query.compute().tolist() == demo_rows["headline_text"][250:300].tolist()
-    assert "vader" not in str(query.optimize().expr) and "topic" not in query.optimize(fuse=False).expr.tree_repr()
+def test_a_query_reads_only_the_files_and_columns_that_it_needs(demo_rows, tmp_path, monkeypatch):
+    rows = demo_rows[:300].assign(publish_date=np.repeat(["2020-01-01", "2021-01-01", "2022-01-01"], 100))
+    results = mining.run(rows, tmp_path / "a [b]*", only="topics", partition_size=100, report=False)
+    mixtures = results.snapshot.table("documents")["topic_mixture"].to_pylist()
+    assert results.documents["topic_mixture"].compute().tolist() == mixtures
+    assert (len(results.documents), len(results.select(since=2021)), len(results.select(since=2030))) == (300, 200, 0)
+
+    query, read, real = results.select(since=2022)["text"], set(), Segment.read
+
+    def watched(file, names):
+        read.update((file.path, name) for name in names)
+        return real(file, names)
+
+    monkeypatch.setattr(Segment, "read", watched)
+    assert query.compute().tolist() == rows["headline_text"][200:].tolist()
+    assert read == {(results.snapshot.files("documents")[2], name) for name in ("date", "text")}
