@@ -25,6 +25,7 @@ class Journal:
     is_update: bool  # whether `previous` holds rows, tallies and ledgers that the corpus adds to
     models: dict[str, Tables]  # of the features that the analysis needs
     ledgers: dict[str, Parts] = field(default_factory=dict)  # assign to it to change what a ledger holds
+    tables: dict[str, Parts] = field(default_factory=dict)  # the files of big tables that `finish` writes whole
     notices: list[str] = field(default_factory=list)  # sentences for the closing summary
     findings: dict[str, Any] = field(default_factory=dict)  # JSON for the manifest
 

@@ -99,10 +99,11 @@ def finish(done: set[str], prepared: Prepared, *used: Prepared) -> Finished:
                 [_Tallied(history.tally(name), {each: history.parts(each) for each in tallied.parts}), tallied]
             )
         tables = steps.finish(tallied.tally, corpus, journal)
-        if undeclared := {*tables, *tallied.parts} - set(prepared.analysis.tables):
+        parts = tallied.parts | journal.tables
+        if undeclared := {*tables, *parts} - set(prepared.analysis.tables):
             raise MiningError(f'The analysis {name} made the table "{min(undeclared)}". Declare it in its `tables`.')
         tally = write_tables(out, f"{folder}/tallies/{name}", tallied.tally)
-        return Finished(name, journal, prepared.model, tally, write_tables(out, folder, tables), tallied.parts)
+        return Finished(name, journal, prepared.model, tally, write_tables(out, folder, tables), parts)
 
 
 def write_documents(done: set[str], corpus: Corpus, *prepared: Prepared) -> Parts:

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from mining.errors import InputError
 from mining.selection.segments import Segment, StoredTable
 from mining.store.commits import Snapshot
-from mining.text.sentiment_labels import vader_signs
+from mining.text.sentiment_labels import METHODS
 from mining.text.strings import Mask, as_mask
 
 Span = tuple[date, date]
@@ -125,7 +125,8 @@ class Signed:
     sign: int
 
     def holds(self, segment: Segment) -> Mask:
-        return np.asarray(vader_signs(np.asarray(segment.column(self.column))) == self.sign)
+        (method,) = (method for method in METHODS.values() if method.column == self.column)
+        return np.asarray(method.signs(np.asarray(segment.column(self.column))) == self.sign)
 
 
 @dataclass(frozen=True)

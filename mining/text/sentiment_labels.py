@@ -24,7 +24,3 @@ METHODS = {
     "textblob": Method("TextBlob", "polarity", 0.0),
 }
 """The first that results have leads. Those of format 1 have no tone."""
-
-
-def vader_signs(compound: NDArray[np.float64]) -> NDArray[np.float64]:
-    return METHODS["vader"].signs(compound)

@@ -75,7 +75,7 @@ def test_jaccard_ranks_as_a_loop_does(results, documents, queries, n):
 
 def test_filters_apply_before_the_limit(results, documents, queries, cosines):
     first, middle = ~documents.is_duplicate, documents.date.sort_values().iloc[len(documents) // 2]
-    compound = documents.vader_compound
+    tone = documents.tone
     for filters, allowed in [
         ({"since": middle}, documents.date >= middle),
         ({"until": str(middle)}, documents.date <= middle),
@@ -84,11 +84,11 @@ def test_filters_apply_before_the_limit(results, documents, queries, cosines):
             documents.date.astype(str).str[:7] == f"{middle:%Y-%m}",
         ),
         ({"cluster": 1}, first & (documents.cluster == 1)),
-        ({"cluster": [0, 2], "sentiment": "negative"}, first & documents.cluster.isin([0, 2]) & (compound <= -0.05)),
-        ({"sentiment": "neutral"}, first & (compound.abs() < 0.05)),
+        ({"cluster": [0, 2], "sentiment": "negative"}, first & documents.cluster.isin([0, 2]) & (tone <= -0.3)),
+        ({"sentiment": "neutral"}, first & (tone.abs() < 0.3)),
         (
             {"sentiment": "positive", "until": middle.year},
-            (compound >= 0.05) & (documents.date <= date(middle.year, 12, 31)),
+            (tone >= 0.3) & (documents.date <= date(middle.year, 12, 31)),
         ),
     ]:
         for query in queries[::5]:
