@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from mining.analyses.clusters import DEFAULT_COMPARED_ROWS, DEFAULT_SEEDS
 from mining.errors import InputError
-from mining.interpreter import unhindered
 from mining.results import Results
 from mining.settings import read_job_file
 from mining.store.commits import latest
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
 Place = str | os.PathLike[str]
 
 
-@unhindered()
 def run(inputs: Any = None, out: Place | None = None, *, job: Place | None = None, **settings: Any) -> Results:
     """Fit models to the inputs, mine them and publish to `out`.
 
@@ -32,7 +30,6 @@ def run(inputs: Any = None, out: Place | None = None, *, job: Place | None = Non
     return Results(*carry_out(plan_run(*_request(inputs, out, job, settings))))
 
 
-@unhindered()
 def update(
     inputs: Any = None, out: Place | None = None, *, job: Place | None = None, refit: bool = False, **settings: Any
 ) -> Results:
@@ -43,7 +40,6 @@ def update(
     return Results(*carry_out(plan_update(*_request(inputs, out, job, settings), refit=refit)))
 
 
-@unhindered()
 def compare(
     inputs: Any,
     variants: Variants,

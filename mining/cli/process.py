@@ -3,6 +3,7 @@
 import atexit
 import ctypes
 import gc
+import io
 import os
 import signal
 import sys
@@ -10,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
-from mining.interpreter import unhindered
+from mining.interpreter import ENVIRONMENT
 
 _NLTK_OPTIONAL_IMPORTS = ("scipy.stats", "sklearn")
 
@@ -21,16 +22,20 @@ _MALLOC = {"MALLOC_TRIM_THRESHOLD_": (-1, 2**28), "MALLOC_TOP_PAD_": (-2, 2**26)
 def run_and_exit(command: Callable[[], int]) -> NoReturn:
     # Schedulers end a job with SIGTERM; clusters and scratch must then go as they do on Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Dask supplies the parallelism; BLAS threads would only spin beside it.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.update({name: value for name, value in ENVIRONMENT.items() if name not in os.environ})
+    # Tasks return to Python between short Arrow and NumPy calls, and would wait 5 ms each time for a busy thread.
+    sys.setswitchinterval(0.0001)
+    # Imports make nearly a million objects that are never garbage. Searching them takes a second in all.
+    gc.set_threshold(1_000_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a name or headline that its encoding lacks
     _reuse_freed_memory()
 
     statuses: list[int] = []
     # Registered first, this runs last: all that it skips is freeing every object in turn.
     atexit.register(lambda: statuses and os._exit(statuses[0]))
-    with unhindered():
-        status = command()
-        gc.disable()
+    status = command()
+    gc.disable()
     sys.stderr.flush()
     statuses.append(status)
     sys.exit(status)
