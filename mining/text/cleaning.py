@@ -1,18 +1,16 @@
 """The text that is analysed: what was read, without the marks that a reader does not see."""
 
-import html
 import re
 import unicodedata
-from html.entities import html5
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from mining.text.strings import bytes_and_offsets
+from mining.text.markup import MAY_HOLD_MARKUP, without_markup
+from mining.text.strings import bytes_and_offsets, matches
 
-_ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)")
 _PLAIN_FORMS = {
     **dict.fromkeys("‘’‚‛ʼ", "'"),
     **dict.fromkeys("“”„‟", '"'),
@@ -24,7 +22,8 @@ _ODD_CHARACTER = re.compile(f"[{_INVISIBLE}{''.join(_PLAIN_FORMS)}]")
 # Joiners are part of the spelling in Persian, the Indic scripts and emoji, so they stay after those.
 _STRAY_JOINERS = re.compile(r"[\u200c\u200d](?<![\u0600-\u1cff\u2190-\U0010ffff].)")
 
-_SPACE, _AMPERSAND, _SEMICOLON, _TILDE = b" &;~"
+_SPACE, _AMPERSAND, _SEMICOLON, _TILDE, _W, _DOT = b" &;~w."
+_LOWER_CASE_BIT = np.uint8(32)
 _CACHED_BYTES = 2**19
 
 
@@ -42,10 +41,22 @@ def clean(texts: pa.StringArray) -> pa.StringArray:
     return pc.replace_with_mask(texts, untidy, pc.replace_with_mask(some, still, pa.array(cleaned, texts.type)))
 
 
+def analysed(rows: pa.Table) -> pa.StringArray:
+    """What is analysed of each row: its `text` cleaned, or its `bare_text` if an outlet's name was cut from it."""
+    texts = rows["text"].combine_chunks()
+    if "bare_text" not in rows.column_names or rows["bare_text"].null_count == len(rows):
+        return clean(texts)
+    bare = rows["bare_text"].combine_chunks().cast(texts.type)
+    return pc.replace_with_mask(bare, bare.is_null(), clean(texts.filter(bare.is_null())))
+
+
 def clean_one(text: str) -> str:
-    """Entities decoded, invisible marks gone, quotes straight, accents composed, one space or newline between words."""
-    if "&" in text:
-        text = _ENTITY.sub(_decode_entity, text)
+    """The text without HTML and web addresses, and tidied."""
+    return tidy_one(without_markup(text))
+
+
+def tidy_one(text: str) -> str:
+    """Invisible marks gone, quotes straight, accents composed, and one space or newline between words."""
     text = _ODD_CHARACTER.sub(lambda odd: _PLAIN_FORMS.get(odd[0], ""), text)
     if not text.isascii():
         text = unicodedata.normalize("NFC", _STRAY_JOINERS.sub("", text))
@@ -53,27 +64,22 @@ def clean_one(text: str) -> str:
 
 
 def is_empty_once_cleaned(texts: pa.StringArray) -> NDArray[np.bool_]:
-    """Which texts are null or clean to nothing. Most are cleared by their first byte, or their first letter."""
+    """Which texts are null or clean to nothing. Most are cleared by their first word."""
     empty: NDArray[np.bool_] = pc.binary_length(texts).fill_null(0).to_numpy() == 0
     data, offsets = bytes_and_offsets(texts)
     filled = np.flatnonzero(~empty)
-    first = data[offsets[filled]]
-    doubtful = filled[(first <= _SPACE) | (first > _TILDE) | (first == _AMPERSAND)]
-    doubtful = doubtful[~np.asarray(pc.match_substring_regex(texts.take(doubtful), r"^[^&\pL\pN]*[\pL\pN]"))]
+    # A capital and then a small letter open no tag, and no address but "Http:" or "Www.".
+    first, second = data[offsets[filled]], data[np.minimum(offsets[filled] + 1, offsets[filled + 1] - 1)]
+    is_clear = (first - np.uint8(65) < 26) & (second - np.uint8(97) < 26) & ~np.isin(second, list(b"tw"))
+    doubtful = filled[~is_clear]
+    doubtful = doubtful[~matches(texts.take(doubtful), r"^[^&<#\\\pL\pN]*[\pL\pN]+(?:[ ,'、]|$)")]
     empty[doubtful] = [not clean_one(text) for text in texts.take(doubtful).to_pylist()]
     return empty
 
 
-def _decode_entity(entity: re.Match[str]) -> str:
-    name = entity[1]
-    if name.startswith("#"):
-        return html.unescape("&" + name)
-    return html5.get(name, "&" + name)
-
-
 def _find_untidy(texts: pa.StringArray) -> NDArray[np.bool_]:
     data, offsets = bytes_and_offsets(texts)
-    untidy, ampersand, semicolon = np.zeros((3, len(texts)), np.bool_)
+    untidy, ampersand, semicolon, suspect = np.zeros((4, len(texts)), np.bool_)
     filled = np.flatnonzero(np.diff(offsets))
     if not len(filled):
         return np.zeros(len(texts), np.bool_)
@@ -83,7 +89,11 @@ def _find_untidy(texts: pa.StringArray) -> NDArray[np.bool_]:
         odd = piece - np.uint8(_SPACE) > _TILDE - _SPACE
         spaces = piece == _SPACE
         odd[1:] |= spaces[1:] & spaces[:-1]
-        for rows, found in ((untidy, odd), (ampersand, piece == _AMPERSAND), (semicolon, piece == _SEMICOLON)):
+        signs = (piece == ord("<")) | (piece == ord("/")) | (piece == ord("\\")) | (piece == ord("#"))
+        signs[1:] |= (piece[1:] == _DOT) & (piece[:-1] | _LOWER_CASE_BIT == _W)
+        finds = (untidy, odd), (suspect, signs), (ampersand, piece == _AMPERSAND), (semicolon, piece == _SEMICOLON)
+        for rows, found in finds:
             rows[np.searchsorted(offsets, (np.flatnonzero(found) + start).astype(offsets.dtype), "right") - 1] = True
-    result: NDArray[np.bool_] = untidy | (ampersand & semicolon)
+    suspect[suspect] = matches(texts.filter(suspect), MAY_HOLD_MARKUP)
+    result: NDArray[np.bool_] = untidy | suspect | (ampersand & semicolon)
     return result

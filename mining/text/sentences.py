@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from mining.text.strings import matches
 from mining.text.tokens import Tokens
 
-_STOP = r"""[.!?。]["')\]]*$"""
+_STOP = r"""[.!?。！？]["')\]]*$"""
 _SHORT_FORMS = "mr|mrs|ms|dr|prof|st|vs|jr|gen|gov|sen|rep|inc|corp|co|ltd|jan|feb|aug|sept|oct|nov|dec"
 _ABBREVIATION = rf"(?i)(?:^|[.(\"-])(?:[a-z]|{_SHORT_FORMS})\.$"
 

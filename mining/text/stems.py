@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from mining.interpreter import in_turn
 from mining.settings.text import Stemmer
+from mining.text.language_codes import ENGLISH
 from mining.text.stopwords import ACRONYMS
 
 _REMEMBERED_WORDS = 500_000
@@ -22,9 +23,12 @@ _SUFFIX = (
 _UNCHANGED = frozenset(["us", "wales", "news", "aids", "isis", "paris", "texas", "united", "gas", *ACRONYMS])
 
 
-def stem_words(words: pa.StringArray, stemmer: Stemmer) -> pa.StringArray:
+def stem_words(words: pa.StringArray, stemmer: Stemmer, language: str = ENGLISH) -> pa.StringArray:
     if stemmer == "none":
         return words
+    if language != ENGLISH:
+        with in_turn:
+            return pa.array(_stem_foreign(words.to_pylist(), stemmer, language), words.type)
     may_change = pc.match_substring_regex(words, "" if stemmer == "lemma" else _SUFFIX)
     changing = words.filter(may_change).to_numpy(zero_copy_only=False)
     if not len(changing):
@@ -32,6 +36,22 @@ def stem_words(words: pa.StringArray, stemmer: Stemmer) -> pa.StringArray:
     with in_turn:
         stems = list(map(_remembering(stemmer), changing))
     return pc.replace_with_mask(words, may_change, pa.array(stems, pa.string()))
+
+
+def _stem_foreign(words: list[str], stemmer: Stemmer, language: str) -> list[str]:
+    """By PyStemmer, which has twice as many of Snowball's languages as NLTK. Other languages' words stay whole."""
+    if stemmer == "lemma":
+        from simplemma import lemmatize
+        from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+        if language in SUPPORTED_LANGUAGES:
+            return [lemmatize(word, language).lower() for word in words]
+    import Stemmer as snowball
+
+    try:
+        return list(snowball.Stemmer(language, 0).stemWords(words))
+    except KeyError:
+        return words
 
 
 @cache

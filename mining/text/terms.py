@@ -31,7 +31,13 @@ class Terms:
         is_number = matches(vocabulary, r"^[\d.,_]+$")
         is_term = ~words.is_stop & ~is_number
         hashes = np.zeros(len(vocabulary), np.uint64)
-        hashes[is_term] = hash_64(stem_words(vocabulary.filter(is_term), settings.stemmer))
+        stems, start = [], 0
+        for section, spelt in words.by_language():
+            stems.append(
+                stem_words(spelt.filter(is_term[start : start + len(spelt)]), settings.stemmer, section.language)
+            )
+            start += len(spelt)
+        hashes[is_term] = hash_64(pa.concat_arrays(stems))
         terms = cls(words.tokens.where(is_term[words.tokens.ids]), hashes)
         return terms._with_pairs() if settings.word_pairs else terms
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,10 +13,12 @@ from numpy.typing import NDArray
 from propcache.api import cached_property
 
 from mining.settings.text import TextSettings
-from mining.text import stopwords
+from mining.text import foreign_stopwords, stopwords
 from mining.text.hashing import Hashes, hash_64
-from mining.text.strings import as_mask, is_among, matches
+from mining.text.language_codes import ENGLISH
+from mining.text.strings import as_mask, holds, is_among, matches
 from mining.text.tokens import Tokens
+from mining.text.unspaced import with_words_apart
 
 LONGEST_WORD = 200
 
@@ -23,7 +26,7 @@ _PIECE = regex.compile(
     r"""
       \p{L} (?: \. \p{L} )+ \b        # U.S.
     | \d+ (?: [.,] \d+ )+ \w*         # 1,000 and 2.5bn
-    | \w+ (?: ['&] \w+ )*             # don't and S&P
+    | \w+ (?: (?: ['&] | \uFFFD+ ) \w+ )*   # don't and S&P; and a word with a lost letter, which is dropped whole
     | \n
     """,
     regex.VERBOSE,
@@ -39,19 +42,59 @@ _SLUGS = (
 _FURNITURE = (
     rf"^(?P<slugs>(?:\(?(?:{_SLUGS})\)? ?\d* ?[-:–—] ?|(?i:{_SLUGS})(?: \d+ ?[-:–—]|:) ?|(?:RPT|REFILE|CORRECTED) )+)"
 )
+_ELIDED = r"^(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu|un|all|dall|dell|nell|sull|quest)'"
+_ELIDING = ("fr", "it", "ca")
+
+
+@dataclass(frozen=True)
+class Section:
+    """A stretch of a vocabulary that is in one language."""
+
+    language: str
+    stop_list: frozenset[str]
+    size: int
 
 
 @dataclass(frozen=True)
 class Words:
-    """The words of some documents. They are in lower case, but for an acronym that would read as a stop word."""
+    """The words of some documents. They are in lower case, but for an acronym that would read as a stop word.
+
+    Where there are several languages, the vocabulary has a section for each: German "war" is not English "war".
+    """
 
     tokens: Tokens
-    stop_list: frozenset[str]
+    stop_list: frozenset[str]  # for English
+    foreign: tuple[Section, ...] = ()  # these close the vocabulary
+
+    @classmethod
+    def of(cls, tokens: Tokens, languages: pa.StringArray, settings: TextSettings) -> Words:
+        """From `split_words` and each document's language."""
+        if pc.all(pc.equal(languages, ENGLISH)).as_py() is not False:
+            return cls(tokens, stop_list(settings))
+        codes = [ENGLISH, *sorted(set(pc.unique(languages).to_pylist()) - {ENGLISH})]
+        numbers = pc.index_in(languages, pa.array(codes, languages.type)).to_numpy().astype(np.int64)
+        size = max(len(tokens.vocabulary), 1)
+        encoded = pa.array(np.repeat(numbers * size, tokens.lengths) + tokens.ids).dictionary_encode()
+        entries, places = np.unique(encoded.dictionary.to_numpy(), return_inverse=True)
+        sizes = np.bincount(entries // size, minlength=len(codes)).tolist()
+        ids = places.astype(np.int32)[encoded.indices.to_numpy()]
+        sections = [Section(code, stop_list(settings, code), size) for code, size in zip(codes, sizes, strict=True)]
+        tokens = Tokens(tokens.vocabulary.take(entries % size), ids, tokens.offsets)
+        return cls(tokens, sections[0].stop_list, tuple(sections[1:]))
+
+    def by_language(self) -> Iterator[tuple[Section, pa.StringArray]]:
+        """The vocabulary, a section at a time, less elided articles: "l'eau" is "eau"."""
+        english = Section(ENGLISH, self.stop_list, len(self.tokens.vocabulary) - sum(s.size for s in self.foreign))
+        start = 0
+        for section in (english, *self.foreign):
+            words = self.tokens.vocabulary[start : start + section.size]
+            yield section, pc.replace_substring_regex(words, _ELIDED, "") if section.language in _ELIDING else words
+            start += section.size
 
     @cached_property
     def is_stop(self) -> NDArray[np.bool_]:
         """For each entry of the vocabulary."""
-        return is_among(self.tokens.vocabulary, self.stop_list)
+        return np.concatenate([is_among(words, section.stop_list) for section, words in self.by_language()])
 
     @cached_property
     def hashes(self) -> Hashes:
@@ -59,17 +102,19 @@ class Words:
         return hash_64(self.tokens.vocabulary)
 
 
-def stop_list(settings: TextSettings) -> frozenset[str]:
+def stop_list(settings: TextSettings, language: str = ENGLISH) -> frozenset[str]:
     """The stop words in force, spelt as words are: "U.S." in a user's list stops "us"."""
     added = _spell(settings.add_stop_words)
     # A user who lists "it" means "IT" too.
     added |= {acronym for acronym in stopwords.ACRONYMS if acronym.lower() in added}
-    return added | (stopwords.ENGLISH if settings.stop_words is None else _spell(settings.stop_words))
+    if settings.stop_words is not None:
+        return added | _spell(settings.stop_words)
+    return added | (stopwords.ENGLISH if language == ENGLISH else foreign_stopwords.built_in(language))
 
 
 def split_words(texts: pa.StringArray, tokens: Tokens | None = None) -> Tokens:
     """The words of cleaned texts, less wire furniture. Pass `Tokens.split(texts)` if you have it."""
-    tokens = Tokens.split(texts) if tokens is None else tokens
+    tokens = with_words_apart(Tokens.split(texts) if tokens is None else tokens)
     words = tokens.expand(_words_of_each(tokens.vocabulary))
     return _drop_furniture(texts, _lower_shouted_acronyms(texts, words))
 
@@ -95,7 +140,12 @@ def _words_of_each(tokens: pa.StringArray) -> Tokens:
 
     spelt = pc.if_else(is_among(pieces, stopwords.ACRONYMS), pieces, pc.utf8_lower(pieces))
     lengths = pc.utf8_length(spelt).to_numpy()
-    kept = np.flatnonzero((lengths >= 2) & (lengths <= LONGEST_WORD))
+    is_word = (lengths >= 2) & (lengths <= LONGEST_WORD)
+    beyond_ascii = np.flatnonzero(pc.binary_length(spelt).to_numpy() > lengths)
+    if len(beyond_ascii):
+        some = spelt.take(beyond_ascii)
+        is_word[beyond_ascii] = (is_word[beyond_ascii] | matches(some, r"^\p{Han}$")) & ~holds(some, "\ufffd")
+    kept = np.flatnonzero(is_word)
     kept = kept[np.argsort(owners[kept], kind="stable")]
     encoded = pc.dictionary_encode(spelt.take(kept))
     return Tokens.from_documents(encoded.dictionary, encoded.indices.to_numpy(), owners[kept], len(tokens))

@@ -1,0 +1,107 @@
+"""The last part of a text: what follows its last dash or bar, or stands in brackets at its end."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from mining.text.compiled import compiled
+from mining.text.strings import Mask, bytes_and_offsets
+
+DASHES = (" - ", " -- ", " – ", " — ")
+BARS = (" | ", " || ", " :: ", " » ", " · ", " • ", " ｜ ", "｜")
+_BRACKETS = {" (": ")", " [": "]", "（": "）", "【": "】"}
+MARKS = (*DASHES, *BARS, *_BRACKETS)
+
+
+def _padded(strings: list[str]) -> NDArray[np.uint8]:
+    """A row for each string: its length, then its bytes."""
+    return np.array([[len(each.encode()), *each.encode().ljust(7)] for each in strings], np.uint8)
+
+
+_OPENERS, _CLOSERS = _padded(list(MARKS)), _padded([_BRACKETS.get(mark, "") for mark in MARKS])
+_IS_SIGN = np.isin(np.arange(256), [mark.lstrip().encode()[0] for mark in MARKS])
+_LEAST_UNSPACED_SIGN = min(mark.encode()[0] for mark in MARKS if not mark.startswith(" "))
+_CACHED_BYTES = 2**19
+
+
+@dataclass(frozen=True)
+class Tails:
+    """Those of some texts that have a last part, each cut in two."""
+
+    rows: NDArray[np.intp]  # their places among all the texts
+    heads: pa.StringArray
+    marks: NDArray[np.int8]  # places in MARKS
+    tails: pa.StringArray
+
+    @classmethod
+    def of(cls, texts: pa.StringArray) -> Tails:
+        data, offsets = bytes_and_offsets(texts)
+        signs = _find_signs(data, offsets[0], offsets[-1])
+        if not len(signs):
+            return cls(np.empty(0, np.intp), pa.array([], pa.string()), np.empty(0, np.int8), pa.array([], pa.string()))
+        starts, marks = _last_marks(data, offsets, signs, _OPENERS, _CLOSERS)
+        rows = np.flatnonzero(marks >= 0)
+        starts, marks = starts[rows], marks[rows]
+        # Each text is four slices of the same bytes, so that nothing is copied until the two parts are taken.
+        bounds = [offsets[rows], starts, starts + _OPENERS[marks, 0], offsets[rows + 1] - _CLOSERS[marks, 0]]
+        cuts = np.append(np.column_stack(bounds), offsets[-1]).astype(np.int32)
+        parts = pa.StringArray.from_buffers(len(cuts) - 1, pa.py_buffer(cuts), pa.py_buffer(data))
+        firsts = 4 * np.arange(len(rows))
+        return cls(rows, parts.take(firsts), marks, parts.take(firsts + 2))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def widened(self, before: Tails) -> Tails:
+        """The last two parts as one. `before` is the tails of these heads."""
+        marks, closers = pa.array(MARKS), pa.array([_BRACKETS.get(mark, "") for mark in MARKS])
+        last = self.marks[before.rows]
+        pieces = before.tails, marks.take(last), self.tails.take(before.rows), closers.take(last)
+        return Tails(self.rows[before.rows], before.heads, before.marks, pc.binary_join_element_wise(*pieces, ""))
+
+    def follow(self, marks: tuple[str, ...]) -> Mask:
+        return np.isin(self.marks, [MARKS.index(mark) for mark in marks])
+
+
+@compiled
+def _last_marks(
+    data: NDArray[np.uint8],
+    offsets: NDArray[np.int32],
+    signs: NDArray[np.int64],
+    openers: NDArray[np.uint8],
+    closers: NDArray[np.uint8],
+) -> tuple[NDArray[np.int32], NDArray[np.int8]]:
+    """Where each text's last mark starts, and which it is, or -1. There must be text on both sides of it."""
+    starts, marks, text = np.zeros(len(offsets) - 1, np.int32), np.full(len(offsets) - 1, -1, np.int8), 0
+    for at in signs:
+        while offsets[text + 1] <= at:
+            text += 1
+        for mark in range(len(openers)):
+            opener, closer = np.int64(openers[mark, 0]), np.int64(closers[mark, 0])
+            start, stop = at - np.int64(openers[mark, 1] == 32), offsets[text + 1] - closer
+            is_match = offsets[text] < start and start + opener < stop
+            for place in range(opener):
+                is_match = is_match and data[start + place] == openers[mark, place + 1]
+            for place in range(closer):
+                is_match = is_match and data[stop + place] == closers[mark, place + 1]
+            if is_match:
+                starts[text], marks[text] = start, mark
+    return starts, marks
+
+
+def _find_signs(data: NDArray[np.uint8], start: int, stop: int) -> NDArray[np.int64]:
+    """The places of bytes that may be a mark's first after its space. This rules out most text at NumPy's speed."""
+    found = [np.empty(0, np.int64)]
+    for first in range(start + 1, stop, _CACHED_BYTES):
+        piece = data[first - 1 : min(first + _CACHED_BYTES, stop)]
+        before, own = piece[:-1], piece[1:]
+        is_alphanumeric = (own | np.uint8(32)) - np.uint8(ord("a")) < 26
+        is_alphanumeric |= own - np.uint8(ord("0")) < 10
+        places = np.flatnonzero((before == 32) & ~is_alphanumeric | (own >= _LEAST_UNSPACED_SIGN)) + first
+        found.append(places[_IS_SIGN[data[places]]])
+    return np.concatenate(found)

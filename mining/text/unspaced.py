@@ -1,0 +1,34 @@
+"""Words in the scripts that put no spaces between them, by ICU's dictionaries."""
+
+import unicodedata
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mining.interpreter import in_turn
+from mining.text.strings import Mask, as_mask, matches
+from mining.text.tokens import Tokens
+
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+
+
+def with_words_apart(tokens: Tokens) -> Tokens:
+    """White-space tokens, with each run of Chinese, Japanese or Thai split into its words and marks."""
+    is_unspaced = has_unspaced(tokens.vocabulary)
+    if not is_unspaced.any():
+        return tokens
+    from icu4py.breakers import WordBreaker
+
+    runs = tokens.vocabulary.filter(is_unspaced).to_pylist()
+    with in_turn:
+        # These scripts have wide and narrow forms of the same letters and digits.
+        spaced = [" ".join(WordBreaker(unicodedata.normalize("NFKC", run), "")) for run in runs]
+    return tokens.expand(Tokens.split(pc.replace_with_mask(tokens.vocabulary, is_unspaced, pa.array(spaced))))
+
+
+def has_unspaced(strings: pa.StringArray) -> Mask:
+    found: Mask = np.logical_not(as_mask(pc.string_is_ascii(strings)))
+    if found.any():
+        found[found] = matches(strings.filter(found), UNSPACED)
+    return found
