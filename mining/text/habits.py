@@ -17,7 +17,7 @@ from mining.text.outlets import Suffixes, cut_outlets
 from mining.text.suffixes import learn_suffixes
 
 SAMPLE_SIZE = 20_000
-_SAMPLED_CHARACTERS = 500  # a longer text is no headline, and shows its language in these
+_ENDS = 200  # characters. Of a long text, only the two ends are kept: they show its language and its suffix.
 _SAMPLED = ["text", "source", "outlet", "link"]
 
 
@@ -63,5 +63,6 @@ def draw_sample(rows: pa.Table) -> pa.Table:
     places = np.flatnonzero(keys <= distinct.max(initial=0))
     places = places[np.unique(keys[places], return_index=True)[1]]
     sample = rows.select(_SAMPLED).take(places)
-    sample = sample.set_column(0, "text", pc.utf8_slice_codeunits(sample["text"], 0, _SAMPLED_CHARACTERS))
+    if (pc.max(pc.binary_length(sample["text"])).as_py() or 0) > 2 * _ENDS:
+        sample = sample.set_column(0, "text", pc.utf8_replace_slice(sample["text"], _ENDS, -_ENDS, ""))
     return sample.append_column("key", pa.array(keys[places]))

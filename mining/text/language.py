@@ -31,14 +31,15 @@ _FOREIGN_FUNCTION_WORDS = (
     "los las en del que por con para una al se tras le les du et un une est dans pour sur au aux il di che della nel "
     "da em na uma het een van voor op och att av med og til er som dan yang ke untuk dari ang ng ya wa ve bir ile "
     "nie od ja ei"
-).split()
+)
+_ALSO_ENGLISH = ("die", "den", "con", "pour", "van")
 _KANA = re.compile("[ぁ-ヿ]")
 _JUDGED_OF_SAMPLE = 2_000
 _JUDGED_CHARACTERS = 300
 _SURE = 0.7  # a probability at which a text counts towards the mix
 _UNSEEN_SHARE = 0.02  # what any language is allowed, so that a clear text outweighs the mix
 _UNSEEN_ENGLISH = 0.15  # English turns up in any corpus
-_LEAST_ENGLISH = 0.015  # the probability allowed to English for any text in ASCII letters
+_LEAST_ENGLISH = 0.01  # the probability allowed to English for any text in ASCII letters
 _MIXED = 0.97  # with a smaller share of English, every text that is not plainly English is looked at
 
 
@@ -76,8 +77,8 @@ def _find_doubtful(words: Tokens, *, is_mixed: bool) -> tuple[Mask, Mask]:
     """The texts that are not plainly English, and those with no letters to go by."""
     vocabulary = words.vocabulary
     is_ascii = as_mask(pc.string_is_ascii(vocabulary))
-    is_sign = is_among(vocabulary, _FOREIGN_FUNCTION_WORDS) | ~is_ascii
-    is_english = is_among(vocabulary, _english_words()) & ~is_sign
+    is_sign = is_among(vocabulary, _FOREIGN_FUNCTION_WORDS.split()) | ~is_ascii
+    is_english = is_among(vocabulary, _english_words()) & (~is_sign | is_among(vocabulary, _ALSO_ENGLISH))
     is_word = as_mask(pc.ascii_is_alpha(vocabulary)) | is_english | is_sign
     # Three counts in one pass over the words, in fields of a number that a float holds exactly.
     field = 2**17

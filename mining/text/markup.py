@@ -25,7 +25,7 @@ _TAG = re.compile(
     | <!-- .*? (?:-->|\Z)
     | (?P<inline> </?(?:{_INLINE}) (?:\s*/?>|{_ATTRIBUTES}(?:>|\Z)) | <!\[CDATA\[ | \]\]> )
     | </?(?:{_BLOCK}) (?:\s*/?>|{_ATTRIBUTES}(?:>|\Z))
-    | </[a-z][\w:-]*> | <[a-z][\w:-]* (?:\s?/|\s[\w:-]+=["'][^<>]*) > | <!doctype[^<>]*>
+    | </[a-z][\w:-]*> | <[ovw]:[a-z]+> | <[a-z][\w:-]* (?:\s?/|\s[\w:-]+=["'][^<>]*) > | <!doctype[^<>]*>
     """,
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )

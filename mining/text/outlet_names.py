@@ -50,7 +50,8 @@ _GENRES = (
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _NO_OUTLET = (
     rf"(?i)^(?:{_SPEAKERS}|{_GENRES})s?$| (?:minister|ministry|official|source|police|says?)s?$|^\PL*$|^\.|\?$"
-    rf"|^(?:part|day|week|episode|update|no\.) ?\d|\b(?:{_MONTHS})[a-z]*\.? \d|\b(?:corp|inc|ltd|plc)\b|^\d+ (?:{_MONTHS})"
+    rf"|^(?:part|day|week|episode|update|no\.) ?\d|\b(?:{_MONTHS})[a-z]*\.? \d|\b(?:corp|inc|ltd|plc)\b"
+    rf"|^\d+ (?:{_MONTHS})[a-z]*(?: \d+)?$"
 )
 _LONGEST = 150  # bytes
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from mining.text.cleaning import clean, clean_one, is_empty_once_cleaned
 
 PIECES = ["a", "B", " ", "\n", "\t", "&", ";", "&amp;", "&nbsp;", "\xad", "é", "\u200d", "’", "\x7f"]
+PIECES += ["<b>", "<", ">", "www.", "Www.x", "http://", "t.co/", "Aa", "\\u00e9", "#39;", "Ã©", "\ufffd", "s"]
 TEXTS = st.lists(st.none() | st.lists(st.sampled_from(PIECES), max_size=5).map("".join), max_size=8)
 
 
@@ -19,6 +20,21 @@ TEXTS = st.lists(st.none() | st.lists(st.sampled_from(PIECES), max_size=5).map("
         ("R&D; a&notice; x&copy=1", "R&D; a&notice; x&copy=1"),
         ("cafe\u0301", "café"),
         ("One. \r\n\r\n Two.\u2029Three.\n", "One.\nTwo.\nThree."),
+        ('<span class="x"><B>Mill</b> shuts</span><br/>at <i>l</i>ast<img src="a', "Mill shuts at last"),
+        ("&lt;p&gt;Mill shuts&lt;/p&gt;<!-- ad --><script>track()</script><o:p></o:p>", "Mill shuts"),
+        ("<![CDATA[Mill shuts]]>", "Mill shuts"),
+        ("Apple <AAPL.O> up, as x<y and y>z", "Apple <AAPL.O> up, as x<y and y>z"),
+        ("Mill shuts - https://example.org/a?b=c&d=e#f", "Mill shuts"),
+        ("Mill (WWW.example.org) shuts t.co/aB1 pic.twitter.com/xY http://example.org/cut…", "Mill shuts"),
+        ("詳細はhttps://example.org/aで", "詳細は で"),
+        (
+            "Amazon.com cuts jobs and/or pay, says Acme Inc./Beta",
+            "Amazon.com cuts jobs and/or pay, says Acme Inc./Beta",
+        ),
+        ("Itâ€™s a cafÃ© in ZÃ¼rich", "It's a café in Zürich"),
+        ("NÃO à Ângela", "NÃO à Ângela"),
+        ("Mayor\ufffds plan won\ufffdt pass", "Mayor's plan won't pass"),
+        ("Mayor #39;s caf\\u00e9 \\ud83d\\ude00 is #1", "Mayor's café 😀 is #1"),
     ],
 )
 def test_cleaning(text, cleaned):
