@@ -7,11 +7,12 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import distribution
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from mining.interpreter import in_turn
 from mining.text.language_codes import ENGLISH
@@ -37,32 +38,35 @@ _KANA = re.compile("[ぁ-ヿ]")
 _JUDGED_OF_SAMPLE = 2_000
 _JUDGED_CHARACTERS = 300
 _SURE = 0.7  # a probability at which a text counts towards the mix
-_UNSEEN_SHARE = 0.02  # what any language is allowed, so that a clear text outweighs the mix
-_UNSEEN_ENGLISH = 0.15  # English turns up in any corpus
-_LEAST_ENGLISH = 0.01  # the probability allowed to English for any text in ASCII letters
+_LEAST_SHARE = 0.005  # of a language in the mix
+_UNSEEN_SHARE, _CLEAR_BYTES = 0.08, 40  # what any language is allowed beyond the mix, for a text that long
+_UNSEEN_ENGLISH = 0.25  # English turns up in any corpus
 _MIXED = 0.97  # with a smaller share of English, every text that is not plainly English is looked at
 
 
 def judge_languages(texts: pa.StringArray, words: Tokens, mix: Mix) -> pa.StringArray:
     """The code of each cleaned text's language, given its words. It does not depend on the other texts."""
     main = max(sorted(mix), key=mix.__getitem__)
-    is_doubtful, is_wordless = _find_doubtful(words, is_mixed=mix.get(ENGLISH, 0) < _MIXED)
+    counts = _Counts.of(words)
+    is_doubtful = counts.are_doubtful(is_mixed=mix.get(ENGLISH, 0) < _MIXED)
     judged = pa.repeat(ENGLISH, len(texts))
     if main != ENGLISH:
-        judged = pc.if_else(is_wordless, main, judged)
+        judged = pc.if_else(counts.words == 0, main, judged)
     if not is_doubtful.any():
         return judged
-    doubtful = pc.dictionary_encode(_openings(texts.filter(is_doubtful)))
+    shares = (counts.english[is_doubtful] / counts.words[is_doubtful]).tolist()
+    questions = list(zip(_openings(texts.filter(is_doubtful)).to_pylist(), shares, strict=True))
     with in_turn:
-        answers = [_likeliest(text, mix) for text in doubtful.dictionary.to_pylist()]
-    return pc.replace_with_mask(judged, is_doubtful, pa.array(answers, pa.string()).take(doubtful.indices))
+        answers = {question: _likeliest(*question, mix) for question in set(questions)}
+    return pc.replace_with_mask(judged, is_doubtful, pa.array(map(answers.get, questions), pa.string()))
 
 
 def learn_mix(sample: pa.StringArray, earlier: Mix | None) -> Mix:
     """From the first of some cleaned texts, in random order. An earlier mix counts as much as they do."""
     texts = _openings(sample[:_JUDGED_OF_SAMPLE])
-    is_doubtful, is_wordless = _find_doubtful(split_words(texts), is_mixed=True)
-    counts = Counter({ENGLISH: int((~is_doubtful & ~is_wordless).sum())})
+    found = _Counts.of(split_words(texts))
+    is_doubtful = found.are_doubtful(is_mixed=True)
+    counts = Counter({ENGLISH: int((~is_doubtful & (found.words > 0)).sum())})
     for text in texts.filter(is_doubtful).to_pylist():
         counts.update(code for code, probability in _probabilities(text).items() if probability >= _SURE)
     if not counts.total():
@@ -70,37 +74,45 @@ def learn_mix(sample: pa.StringArray, earlier: Mix | None) -> Mix:
     mix = {code: count / counts.total() for code, count in counts.items()}
     if earlier:
         mix = {code: (mix.get(code, 0) + earlier.get(code, 0)) / 2 for code in {*mix, *earlier}}
-    return {code: round(share, 3) for code, share in sorted(mix.items()) if share >= _UNSEEN_SHARE / 4}
+    return {code: round(share, 3) for code, share in sorted(mix.items()) if share >= _LEAST_SHARE}
 
 
-def _find_doubtful(words: Tokens, *, is_mixed: bool) -> tuple[Mask, Mask]:
-    """The texts that are not plainly English, and those with no letters to go by."""
-    vocabulary = words.vocabulary
-    is_ascii = as_mask(pc.string_is_ascii(vocabulary))
-    is_sign = is_among(vocabulary, _FOREIGN_FUNCTION_WORDS.split()) | ~is_ascii
-    is_english = is_among(vocabulary, _english_words()) & (~is_sign | is_among(vocabulary, _ALSO_ENGLISH))
-    is_word = as_mask(pc.ascii_is_alpha(vocabulary)) | is_english | is_sign
-    # Three counts in one pass over the words, in fields of a number that a float holds exactly.
-    field = 2**17
-    sums = words.sum_by_document(is_word + field * (is_english + field * is_sign)).astype(np.int64)
-    size, english, signs = sums % field, sums // field % field, sums // field**2
-    if is_mixed:
-        is_doubtful = (english < 0.7 * size) | (signs > 0) & (english < 0.85 * size)
-    else:  # among English headlines, one with many unknown words is far likelier to be a list of names
-        is_doubtful = (signs > 0) & (english <= 0.5 * size) | (size >= 4) & (english <= 0.25 * size)
-    return is_doubtful, size == 0
+class _Counts(NamedTuple):
+    """For each text: its words, those in an English dictionary, and those that are signs of another language."""
+
+    words: NDArray[np.int64]
+    english: NDArray[np.int64]
+    signs: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, words: Tokens) -> _Counts:
+        vocabulary = words.vocabulary
+        is_sign = is_among(vocabulary, _FOREIGN_FUNCTION_WORDS.split()) | ~as_mask(pc.string_is_ascii(vocabulary))
+        is_english = is_among(vocabulary, _english_words()) & (~is_sign | is_among(vocabulary, _ALSO_ENGLISH))
+        is_word = as_mask(pc.ascii_is_alpha(vocabulary)) | is_english | is_sign
+        return cls(*(words.sum_by_document(each).astype(np.int64) for each in (is_word, is_english, is_sign)))
+
+    def are_doubtful(self, *, is_mixed: bool) -> Mask:
+        words, english, signs = self
+        if is_mixed:
+            return (english < 0.7 * words) | (signs > 0) & (english < 0.85 * words)
+        # Among English headlines, a short one of unknown words is a name.
+        return (signs > 0) & (2 * english <= words) | (words >= 4) & (4 * english <= words)
 
 
-def _likeliest(text: str, mix: Mix) -> str:
+def _likeliest(text: str, english_share: float, mix: Mix) -> str:
     probabilities = _probabilities(text)
     if len(text.encode()) < 1.3 * len(text):
-        probabilities[ENGLISH] = max(probabilities.get(ENGLISH, 0), _LEAST_ENGLISH)
+        # Names mislead the model, so the dictionary has a say: from 0.003 with no English word to 0.2 with 3 in 4.
+        probabilities[ENGLISH] = max(probabilities.get(ENGLISH, 0), 0.003 * 250**english_share)
     elif "ja" in probabilities and not _KANA.search(text):
         probabilities["ja"] /= 10  # the model takes much short Chinese for Japanese
-    allowed = {ENGLISH: _UNSEEN_ENGLISH}
-    return max(
-        probabilities, key=lambda code: probabilities[code] * (mix.get(code, 0) + allowed.get(code, _UNSEEN_SHARE))
-    )
+    unseen = _UNSEEN_SHARE * min(len(text.encode()) / _CLEAR_BYTES, 1.5) ** 2
+
+    def weight(code: str) -> float:
+        return probabilities[code] * (mix.get(code, 0) + (_UNSEEN_ENGLISH if code == ENGLISH else unseen))
+
+    return max(probabilities, key=weight)
 
 
 def _probabilities(text: str) -> dict[str, float]:

@@ -32,7 +32,7 @@ ENGLISH = [
     "wagga wagga floods",
     "De Niro in Los Angeles",
     "Café owner wins",
-    "Man U sack Van Gaal",
+    "United sack manager Van Gaal",
     "Zelenskyy meets Erdoğan",
     "OIL UP",
     "Q3 EBITDA",
