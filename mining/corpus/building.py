@@ -18,8 +18,9 @@ from mining.corpus.workspace import Workspace
 from mining.engine.frames import block_of, column_of, frame_of
 from mining.engine.lazy import Lazy
 from mining.engine.storage import Keep, Storage
-from mining.text.cleaning import clean
+from mining.text.cleaning import analysed
 from mining.text.hashing import hash_64
+from mining.text.language import ALL_ENGLISH, Mix, fill_languages
 from mining.text.tokens import Tokens
 from mining.text.words import split_words
 
@@ -34,15 +35,17 @@ def build_corpus(
     stored: Sequence[Lazy] = (),
     new: Sequence[Lazy] = (),
     recalled: Sequence[pa.Field] = (),
+    mix: Mix = ALL_ENGLISH,
 ) -> Corpus:
     """Split and hash every text, once for all analyses. Each table of rows becomes a partition, stored ones first.
 
-    `recalled` are further columns of the stored tables, for `Partition.earlier`.
+    `recalled` are further columns of the stored tables, for `Partition.earlier`. Rows with no `language` are given one,
+    with the help of the corpus's `mix`.
     """
     earlier = {field.name: feature_column(f"earlier {field.name}") for field in recalled}
     fields = [*schema, pa.field(_IS_STORED, pa.bool_()), *(field.with_name(earlier[field.name]) for field in recalled)]
     tables = [*(Lazy(_marked_as_stored, table, earlier) for table in stored), *new] or [Lazy(pa.table, {})]
-    kept = storage.keep(_tokenise, frame_of(tables, pa.schema(fields)), workspace, label="tokenise")
+    kept = storage.keep(_tokenise, frame_of(tables, pa.schema(fields)), workspace, mix, label="tokenise")
     layer = Layer(kept[0][0][0], [tables[0] for _, tables in kept])
     return Corpus(storage, workspace, (layer,), reduce(add, (census for (_, census), _ in kept)))
 
@@ -51,16 +54,19 @@ def _marked_as_stored(rows: pa.Table, earlier: dict[str, str]) -> pa.Table:
     return rows.rename_columns(earlier).append_column(_IS_STORED, pa.repeat(True, len(rows)))
 
 
-def _tokenise(item: tuple[int, pd.DataFrame], keep: Keep, workspace: Workspace) -> tuple[pa.Schema, Census]:
+def _tokenise(item: tuple[int, pd.DataFrame], keep: Keep, workspace: Workspace, mix: Mix) -> tuple[pa.Schema, Census]:
     index, block = item
     columns = {name: column_of(block, name) for name in block.columns}
-    cleaned = clean(columns["text"])
+    cleaned = analysed(pa.table(columns))
     tokens = Tokens.split(cleaned)
+    words = split_words(cleaned, tokens)
+    given = columns.get("language", pa.nulls(len(block), pa.string())).cast(pa.string())
+    columns["language"] = fill_languages(given, workspace.settings.language, cleaned, words, mix)
     features = {
         "cleaned": pc.if_else(pc.equal(cleaned, columns["text"]), None, cleaned),  # most texts are clean as they are
         "key": hash_64(cleaned),
         "tokens": from_tokens(tokens),
-        "words": from_tokens(split_words(cleaned, tokens)),
+        "words": from_tokens(words),
     }
     table = pa.table(columns | {feature_column(name): column for name, column in features.items()})
     keep(table)

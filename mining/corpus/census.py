@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -9,7 +10,6 @@ import numpy as np
 import pyarrow.compute as pc
 
 from mining.corpus.partition import Partition
-from mining.text.language import LanguageSigns
 
 
 @dataclass(frozen=True)
@@ -17,24 +17,22 @@ class Census:
     sizes: tuple[int, ...] = ()  # of the partitions
     counted: int = 0
     distinct: int = 0
-    language: LanguageSigns = field(default_factory=LanguageSigns)
+    words: int = 0  # in the counted rows
+    languages: Counter[str] = field(default_factory=Counter)  # rows by code
     dates: tuple[date, ...] = ()  # the first and the last, if any row is dated
 
     @classmethod
     def of(cls, partition: Partition) -> Census:
-        words, span = partition.words.tokens, pc.min_max(partition.column("date")).as_py()
+        span = pc.min_max(partition.column("date")).as_py()
+        languages = pc.value_counts(partition.column("language")).to_pylist()
         return cls(
             sizes=(len(partition),),
             counted=int(partition.counted.sum()),
             distinct=partition.column("is_duplicate").false_count,
-            language=LanguageSigns.of(words.where(np.repeat(partition.counted, words.lengths))),
+            words=int(np.asarray(partition.feature("words").value_lengths())[partition.counted].sum()),
+            languages=Counter({each["values"]: each["counts"] for each in languages}),
             dates=(span["min"], span["max"]) if span["min"] else (),
         )
-
-    @property
-    def words(self) -> int:
-        """In the counted rows."""
-        return self.language.words
 
     @property
     def starts(self) -> list[int]:
@@ -47,6 +45,7 @@ class Census:
             self.sizes + later.sizes,
             self.counted + later.counted,
             self.distinct + later.distinct,
-            self.language + later.language,
+            self.words + later.words,
+            self.languages + later.languages,
             (min(dates), max(dates)) if dates else (),
         )

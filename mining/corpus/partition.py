@@ -15,6 +15,7 @@ from mining.corpus.columns import feature_column, is_feature, to_tokens
 from mining.corpus.workspace import Workspace
 from mining.engine.frames import column_of
 from mining.text.hashing import Hashes
+from mining.text.language_codes import ENGLISH
 from mining.text.tokens import Tokens
 from mining.text.words import Words
 
@@ -80,4 +81,9 @@ class Partition:
 
     @cached_property
     def words(self) -> Words:
-        return Words(to_tokens(self.feature("words")), self.workspace.stop_list)
+        return Words.of(to_tokens(self.feature("words")), self.column("language"), self.workspace.settings)
+
+    @cached_property
+    def is_english(self) -> NDArray[np.bool_]:
+        """The rows to which English word lists and models apply."""
+        return np.asarray(pc.equal(self.column("language"), ENGLISH))

@@ -24,7 +24,6 @@ _LIBRARIES = (
 _FULL_LEDGER_FILE = 1_000_000
 
 _REASONS_KEPT = 20
-_NOT_ENGLISH = "Most of this text does not look like English. Stop words, stems and sentiment are English only."
 
 
 def record(plan: Plan, intake: Intake, corpus: Corpus, documents: Parts, *finished: Finished) -> Snapshot:
@@ -48,6 +47,7 @@ def record(plan: Plan, intake: Intake, corpus: Corpus, documents: Parts, *finish
     dates = [day.isoformat() for day in corpus.census.dates]
     if base and base.manifest.first_date and base.manifest.last_date:
         dates += [base.manifest.first_date, base.manifest.last_date]
+    languages = Counter(history.manifest.findings.get("languages", {}) if history else {}) + corpus.census.languages
     reasons = Counter(base.manifest.reject_reasons if base else {}) + intake.reject_reasons
     manifest = Manifest(
         commit=plan.commit,
@@ -64,8 +64,9 @@ def record(plan: Plan, intake: Intake, corpus: Corpus, documents: Parts, *finish
         reject_reasons=dict(reasons.most_common(_REASONS_KEPT)),
         first_date=min(dates, default=None),
         last_date=max(dates, default=None),
-        notices=intake.notices + [_NOT_ENGLISH] * corpus.census.language.is_mostly_foreign + notices,
-        findings={name: found for each in finished for name, found in each.journal.findings.items()},
+        notices=intake.notices + notices,
+        findings={name: found for each in finished for name, found in each.journal.findings.items()}
+        | {"languages": dict(sorted(languages.items(), key=lambda entry: (-entry[1], entry[0])))},
         tables={name: list(files) for name, files in parts.items()}
         | {name: [path] for each in finished for name, path in each.tables.items()},
         models={each.name: each.model for each in finished if each.model},

@@ -40,9 +40,19 @@ def _short_enough(span: tuple[int, int]) -> tuple[int, int]:
     return span
 
 
+def _as_language_code(language: str) -> str:
+    code = re.fullmatch(r"([a-z]{2,3})(?:[-_]\w+)*", language.strip().lower())
+    if not code:
+        raise ValueError("give a language's code, such as en, de or ja")
+    return code[1]
+
+
 class TextSettings(Group):
     """Words and terms"""
 
+    language: Annotated[str, AfterValidator(_as_language_code)] | None = Field(
+        None, description="the language of rows whose input names none, such as de (default: judged from each text)"
+    )
     stop_words: Annotated[WordList, AfterValidator(_none_is_empty)] | None = Field(
         None, description="words, or a .txt file of them, that replace the built-in stop list; or `none`"
     )

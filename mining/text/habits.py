@@ -12,7 +12,6 @@ import pyarrow.compute as pc
 from mining.text.cleaning import clean
 from mining.text.hashing import hash_64
 from mining.text.language import ALL_ENGLISH, Mix, learn_mix
-from mining.text.language_codes import language_codes
 from mining.text.outlets import Suffixes, cut_outlets
 from mining.text.suffixes import learn_suffixes
 
@@ -45,14 +44,10 @@ class Habits:
         return Habits(suffixes, learn_mix(pc.coalesce(bare, cleaned), self.mix))
 
     def unwrap(self, rows: pa.Table, cleaned: pa.StringArray) -> dict[str, pa.Array]:
-        """The `bare_text`, `outlet` and `language` of rows as they were read. `cleaned` is their `text`, cleaned."""
+        """The `bare_text` and `outlet` of rows as they were read. `cleaned` is their `text`, cleaned."""
         bare, outlets = cut_outlets(cleaned, rows, self.suffixes)
-        given, languages = rows["outlet"].combine_chunks(), rows["language"].combine_chunks()
-        return {
-            "bare_text": bare,
-            "outlet": pc.coalesce(given, outlets) if outlets.null_count < len(outlets) else given,
-            "language": language_codes(languages) if languages.null_count < len(languages) else languages,
-        }
+        given = rows["outlet"].combine_chunks()
+        return {"bare_text": bare, "outlet": pc.coalesce(given, outlets) if outlets.null_count < len(rows) else given}
 
 
 def draw_sample(rows: pa.Table) -> pa.Table:

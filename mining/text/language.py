@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from mining.interpreter import in_turn
-from mining.text.language_codes import ENGLISH
+from mining.text.language_codes import ENGLISH, language_code, language_codes
 from mining.text.strings import Mask, as_mask, is_among, matches
 from mining.text.textblob_lists import read_words
 from mining.text.tokens import Tokens
@@ -42,6 +42,20 @@ _LEAST_SHARE = 0.005  # of a language in the mix
 _UNSEEN_SHARE, _CLEAR_BYTES = 0.08, 40  # what any language is allowed beyond the mix, for a text that long
 _UNSEEN_ENGLISH = 0.25  # English turns up in any corpus
 _MIXED = 0.97  # with a smaller share of English, every text that is not plainly English is looked at
+
+
+def fill_languages(
+    given: pa.StringArray, default: str | None, texts: pa.StringArray, words: Tokens, mix: Mix
+) -> pa.StringArray:
+    """The code of the language that is given for each text, or else of the default, or else as judged."""
+    if given.null_count < len(given):
+        given = language_codes(given)
+        if not given.null_count:
+            return given
+    if default:
+        return given.fill_null(language_code(default) or default)
+    judged = judge_languages(texts, words, mix)
+    return judged if given.null_count == len(given) else pc.coalesce(given, judged)
 
 
 def judge_languages(texts: pa.StringArray, words: Tokens, mix: Mix) -> pa.StringArray:
