@@ -136,6 +136,8 @@ def test_a_restarted_run_reuses_its_models(demo_csv, tmp_path, monkeypatch):
         "Правительство приняло новый закон",
     ],
 )
-def test_other_languages_get_a_notice(tmp_path, sentence):
+def test_other_languages_are_counted(tmp_path, sentence):
     results = mining.run(pd.DataFrame({"text": [f"{sentence} {i}" for i in range(40)]}), tmp_path, **LIGHT)
-    assert ["English" in notice for notice in results.notices] == [True]
+    (language,) = results.table("documents").language.unique()
+    assert language != "en"
+    assert results.manifest["findings"]["languages"] == {language: 40}
