@@ -33,7 +33,7 @@ class Answer:
         console = Console(markup=False, highlight=False, emoji=False)
         for item in self.shown:
             if isinstance(item, str):
-                console.print(printable(item), soft_wrap=True)
+                print(printable(item))
             elif isinstance(item, Table) and not console.is_terminal:
                 print(*_piped(item, console), sep="\n")
             else:

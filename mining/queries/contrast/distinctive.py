@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from mining.algorithms.top import contenders
 from mining.queries.contrast import wordings
 from mining.queries.contrast.members import NO_GROUP, Members
-from mining.queries.contrast.statistics import SIGNIFICANCE, compare_shares
+from mining.queries.contrast.statistics import SIGNIFICANCE, significant_shares
 from mining.selection import Segment, StoredTable
 from mining.selection.matching import having
 from mining.text.strings import as_mask
@@ -40,7 +40,8 @@ def distinctive_words(
 
     tallies, rows = zip(*table.map(tally), strict=True)
     codes, counts = wordings.frequent(tallies, groups, FEWEST_USES)
-    shares = compare_shares(counts, np.sum(rows, axis=0))
+    tested, shares = significant_shares(counts, np.sum(rows, axis=0))
+    codes = codes[tested]
     is_distinctive = (shares.p_adjusted < SIGNIFICANCE) & (shares.share > shares.other_share)
     tables = []
     for group, name in enumerate(members.names):
@@ -50,9 +51,8 @@ def distinctive_words(
             texts = {"group": [name] * len(found), "kind": [kind] * len(found), "term": numbering.spell(codes[found])}
             columns = {column: pa.array(cells, pa.string()) for column, cells in texts.items()}
             columns |= {measure: values[found, group] for measure, values in shares._asdict().items()}
-            tables.append(
-                pa.table(columns).sort_by([("g2", "descending"), ("term", "ascending")])[: min(limit, len(found))]
-            )
+            ranked = pa.table(columns).sort_by([("g2", "descending"), ("term", "ascending")])
+            tables.append(ranked[: min(limit, len(ranked))])
     return pa.concat_tables(tables)
 
 

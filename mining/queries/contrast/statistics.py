@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import erfc, stdtr, stdtrit
+from scipy.special import chdtri, erfc, stdtr, stdtrit
 
 Floats = NDArray[np.float64]
 
@@ -14,6 +14,7 @@ SIGNIFICANCE = 0.01
 """For each of four kinds of test, so that groups which do not differ show any difference under 4% of the time."""
 CONFIDENCE = 0.95
 FEWEST_TONES = 30
+_CELLS_AT_ONCE = 50_000
 
 
 class Shares(NamedTuple):
@@ -40,21 +41,20 @@ class Means(NamedTuple):
 
 
 def compare_shares(counts: NDArray[Any], sizes: NDArray[Any]) -> Shares:
-    """The G-test of each 2 by 2 table, with Yates's correction, which keeps it honest for rare words."""
     others, other_sizes = counts.sum(axis=1, keepdims=True) - counts, sizes.sum() - sizes
-    pooled = (counts + others) / sizes.sum()
-    surplus = counts - pooled * sizes
-    surplus = np.sign(surplus) * np.maximum(np.abs(surplus) - 0.5, 0)
-    cells = (pooled * sizes, 1), ((1 - pooled) * sizes, -1), (pooled * other_sizes, -1), ((1 - pooled) * other_sizes, 1)
-    g2 = np.zeros(counts.shape)
-    for expected, sign in cells:
-        observed = expected + sign * surplus
-        g2 += 2 * observed * np.log(np.divide(observed, expected, out=np.ones(g2.shape), where=observed > 0))
-    g2 = np.maximum(g2, 0)
-    p = erfc(np.sqrt(g2 / 2))
+    p = _p_of(g2 := _g_test(counts, sizes))
     # Half a row stands in for none, so that a ratio is always finite.
     ratio = (np.maximum(counts, 0.5) / sizes) / (np.maximum(others, 0.5) / other_sizes)
     return Shares(counts, counts / sizes, others, others / other_sizes, ratio, g2, p, adjusted(p))
+
+
+def significant_shares(counts: NDArray[Any], sizes: NDArray[Any]) -> tuple[NDArray[np.intp], Shares]:
+    """The rows of `counts` that may be significant, and their part of `compare_shares`, which is exact where it is."""
+    least = chdtri(1, SIGNIFICANCE)
+    blocks = np.array_split(counts, counts.size // _CELLS_AT_ONCE + 1)
+    rows = np.flatnonzero(np.concatenate([(_g_test(block, sizes) >= least).any(axis=1) for block in blocks]))
+    shares = compare_shares(counts[rows], sizes)
+    return rows, shares._replace(p_adjusted=shares.p_adjusted * len(counts) / max(len(rows), 1))
 
 
 def compare_means(counts: NDArray[Any], sums: Floats, squares: Floats) -> Means:
@@ -80,6 +80,29 @@ def adjusted(p: Floats) -> Floats:
     scaled = flat[order] * len(order) / np.arange(1, len(order) + 1)
     result[order] = np.minimum.accumulate(scaled[::-1])[::-1]
     return result.reshape(p.shape)
+
+
+def _g_test(counts: NDArray[Any], sizes: NDArray[Any]) -> Floats:
+    """G² of each 2 by 2 table, with Yates's correction, which keeps it honest for rare words."""
+    pooled, other_sizes = counts.sum(axis=1, keepdims=True) / sizes.sum(), sizes.sum() - sizes
+    surplus = counts - pooled * sizes
+    surplus = np.sign(surplus) * np.maximum(np.abs(surplus) - 0.5, 0)
+    g2 = np.zeros(counts.shape)
+    for share, rows, sign in (
+        (pooled, sizes, 1),
+        (1 - pooled, sizes, -1),
+        (pooled, other_sizes, -1),
+        (1 - pooled, other_sizes, 1),
+    ):
+        expected = share * rows
+        observed = expected + sign * surplus
+        g2 += 2 * observed * np.log(np.divide(observed, expected, out=np.ones(g2.shape), where=observed > 0))
+    return np.maximum(g2, 0)
+
+
+def _p_of(g2: Floats) -> Floats:
+    """Chi-squared with one degree of freedom, by a formula that is far quicker than the general one."""
+    return np.asarray(erfc(np.sqrt(g2 / 2)))
 
 
 def _mean(counts: NDArray[Any], sums: Floats, squares: Floats) -> tuple[Floats, Floats]:

@@ -25,7 +25,7 @@ Tally = tuple[Codes, NDArray[np.int32]]
 NOTHING: Tally = np.empty(0, np.int64), np.empty(0, np.int32)
 
 _WORD_BITS, _JOINER_BITS, _GROUP_BITS = 25, 9, 4
-_MERGED_AT_ONCE = 2_000_000
+_MERGED_AT_ONCE = 500_000
 _KEPT_BYTES = 2**28
 
 
@@ -36,6 +36,7 @@ class Numbering:
         self.stop_words = stop_words
         first = {word: number for number, word in enumerate(["", *sorted(stop_words)])}
         self._numbers = defaultdict(count(len(first)).__next__, first)
+        self._words: list[str] = []
         self._kept: dict[str, tuple[Tokens, Codes]] = {}
         self._room, self._lock = _KEPT_BYTES, threading.Lock()
 
@@ -52,7 +53,9 @@ class Numbering:
         return words, numbers
 
     def spell(self, codes: Codes) -> list[str]:
-        words = list(self._numbers)
+        if len(self._words) < len(self._numbers):
+            self._words = list(self._numbers)
+        words = self._words
         parts = codes >> _WORD_BITS + _JOINER_BITS, codes >> _WORD_BITS & 2**_JOINER_BITS - 1, codes & 2**_WORD_BITS - 1
         return [" ".join(words[number] for number in numbers if number) for numbers in np.column_stack(parts).tolist()]
 
@@ -105,7 +108,7 @@ def tally(segment: Segment, groups: NDArray[np.int8], numbering: Numbering) -> T
     return distinct, counts.astype(np.int32)
 
 
-def frequent(tallies: Iterable[Tally], groups: int, least: int) -> tuple[Codes, NDArray[np.int64]]:
+def frequent(tallies: Iterable[Tally], groups: int, least: int) -> tuple[Codes, NDArray[np.int32]]:
     """The wordings that this many rows have in all, with a column of counts for each group."""
     held = list(tallies)
     sample = np.sort(np.concatenate([keys[::1000] for keys, _ in held])) >> _GROUP_BITS << _GROUP_BITS
@@ -116,7 +119,7 @@ def frequent(tallies: Iterable[Tally], groups: int, least: int) -> tuple[Codes, 
 
 def _frequent_between(
     tallies: list[Tally], ends: tuple[int, int], groups: int, least: int
-) -> tuple[Codes, NDArray[np.int64]]:
+) -> tuple[Codes, NDArray[np.int32]]:
     spans = [slice(*keys.searchsorted(ends)) for keys, _ in tallies]
     keys = np.concatenate([keys[span] for (keys, _), span in zip(tallies, spans, strict=True)])
     counts = np.concatenate([counts[span] for (_, counts), span in zip(tallies, spans, strict=True)])
@@ -127,7 +130,7 @@ def _frequent_between(
     is_frequent = np.bincount(wordings, counts) >= least
     is_kept = is_frequent[wordings]
     cells = (np.cumsum(is_frequent) - 1)[wordings[is_kept]] * groups + (keys[is_kept] & 2**_GROUP_BITS - 1)
-    table = np.bincount(cells, counts[is_kept], is_frequent.sum() * groups).astype(np.int64)
+    table = np.bincount(cells, counts[is_kept], is_frequent.sum() * groups).astype(np.int32)
     return keys[is_first][is_frequent] >> _GROUP_BITS, table.reshape(-1, groups)
 
 

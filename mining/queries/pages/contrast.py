@@ -80,19 +80,7 @@ def _group(number: int, name: str, found: Findings) -> Section:
         legend = [Key(label, colour) for label, _, colour in sides]
         note = "Each theme's share of the rows, the largest ratio first."
         blocks.append(grouped_bars(traces, name=f"themes-{number}", title="Covers more", note=note, legend=legend))
-    numbers = [
-        Column("Rows", wording.count),
-        Column("Others' rows", wording.count, minor=True),
-        Column("Ratio", _times),
-    ]
-    for kind, rows in (("words", found.words), ("phrases", found.phrases)):
-        if rows:
-            cells = [
-                Row([row["term"], row["rows"], row["other_rows"], row["ratio"], row["p_adjusted"]]) for row in rows
-            ]
-            columns = [Column(kind[:-1].capitalize()), *numbers, Column("Adjusted p", _p, minor=True)]
-            title, note = f"Distinctive {kind}", "The ratio is this group's share of rows over the others' share."
-            blocks.append(Table(name=f"{kind}-{number}", title=title, note=note, columns=columns, rows=cells, span=6))
+    blocks += [_word_table(number, rows) for rows in (found.words, found.phrases) if rows]
     if found.tones:
         blocks.append(_tone_table(number, found.tones))
     quotes = [
@@ -102,6 +90,18 @@ def _group(number: int, name: str, found: Findings) -> Section:
     blocks.append(Quotes(title="Example headlines", quotes=quotes))
     findings = [] if found.has_differences else ["No significant difference in themes, words or their tone."]
     return Section(f"group-{number}", wording.clipped(name, 40), findings, blocks)
+
+
+def _word_table(number: int, words: list[Record]) -> Table:
+    kind = words[0]["kind"]
+    columns = [Column(kind.capitalize()), Column("Rows", wording.count, minor=True), Column("Share", _share)]
+    columns += [Column("Others' share", _share), Column("Ratio", _times), Column("Adjusted p", _p, minor=True)]
+    cells = []
+    for row in words:
+        ratio = row["ratio"] if row["other_rows"] else None
+        cells.append(Row([row["term"], row["rows"], row["share"], row["other_share"], ratio, row["p_adjusted"]]))
+    note = "The share of rows that have it, here and in the others. The surest differences come first."
+    return Table(name=f"{kind}s-{number}", title=f"Distinctive {kind}s", note=note, columns=columns, rows=cells, span=6)
 
 
 def _tone_table(number: int, tones: list[Record]) -> Table:
@@ -123,6 +123,10 @@ def _tone_table(number: int, tones: list[Record]) -> Table:
     ]
     note = "Themes in which this group's tone differs from the others' tone in the same theme."
     return Table(name=f"tone-{number}", title="Tone within a theme", note=note, columns=columns, rows=cells)
+
+
+def _share(share: float) -> str:
+    return f"{share:.2%}"
 
 
 def _times(ratio: float) -> str:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from mining.queries.counting import Counts
 
 _MOST_LINES = 8
-_MOST_BARS = 30
+_MOST_BARS = 18
 _MOST_TABLE_ROWS = 5_000
 _MEASURES = {  # a title, a d3 format and a note
     "share": ("Share of all rows", ".2%", "The matching rows as a share of all the rows there."),
@@ -90,12 +90,14 @@ def _lines(counts: Counts, rows: list[Record], measure: str) -> Chart:
 def _bars(counts: Counts, rows: list[Record], measure: str) -> Chart:
     title, form, note = _MEASURES[measure]
     width = len(counts.series)
-    shown = rows[: _MOST_BARS * width]
+    groups = [rows[start : start + width] for start in range(0, len(rows), width)]
+    filled = [group for group in groups if any(row["rows"] for row in group)] or groups
+    shown = [row for group in filled[:_MOST_BARS] for row in group]
     names = [_name(row, [*counts.keys, "label"]) for row in shown[::width]]
     traces = [
         charts.bars(names, [row[measure] or 0 for row in shown[number::width]], palette.colour_of(number), form)
         for number in range(width)
     ]
     legend = [Key(series.reading, palette.colour_of(number)) for number, series in enumerate(counts.series)]
-    note += f" These are the {len(names)} groups with the most matches." * (len(shown) < len(rows))
+    note += f" These are {len(names)} of {len(groups):,} groups, the largest first." * (len(names) < len(groups))
     return grouped_bars(traces, name=measure, title=title, note=note, legend=legend * (width > 1))
