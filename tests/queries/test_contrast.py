@@ -60,7 +60,7 @@ def results(tmp_path_factory):
     random, theme = np.random.default_rng(2024), rows.theme.iloc[0]
     is_gazette = random.random(len(rows)) < np.where(rows.theme == theme, 0.85, 0.4)
     texts = rows.headline_text.str.lower().str.replace(r"[^a-z]+", " ", regex=True).str.strip()
-    texts[~is_gazette & (random.random(len(rows)) < 0.3)] += " in terrible state of chaos after terrible night"
+    texts[~is_gazette & (random.random(len(rows)) < 0.3)] += " wins wonderful state of joy after wonderful night"
     halves = {f"half{number}": random.choice(["a", "b"], len(rows)) for number in range(8)}
     papers = {"paper": np.where(is_gazette, "Gazette", HOSTILE), "many": [f"v{row % 13}" for row in range(len(rows))]}
     frame = pd.DataFrame({"date": rows.publish_date, "text": texts} | papers | halves)
@@ -95,7 +95,7 @@ def test_words_and_phrases_are_those_that_a_loop_finds(results, counted, monkeyp
     words = results.contrast("paper", limit=0).words
     assert dict(zip(words.term, words.p_adjusted, strict=True)) == pytest.approx(expected, rel=1e-6, abs=0)
     assert words.rows.tolist() == [uses[paper][term] for paper, term in zip(words.group, words.term, strict=True)]
-    assert {"terrible", "terrible night", "state of chaos"} <= set(words.term[words.group == HOSTILE])
+    assert {"wonderful", "wonderful night", "state of joy"} <= set(words.term[words.group == HOSTILE])
 
 
 def test_themes_and_tones_are_those_of_the_rows(results, counted):
@@ -128,7 +128,7 @@ def test_random_halves_do_not_differ(results, half):
 
 def test_a_huge_corpus_has_its_words_sampled(results, monkeypatch):
     monkeypatch.setattr(distinctive, "MOST_WORDED_ROWS", 1_000)
-    [word] = results.contrast("paper").words.query("term == 'terrible'").itertuples()
+    [word] = results.contrast("paper").words.query("term == 'wonderful'").itertuples()
     assert word.share == pytest.approx(0.3, abs=0.07)
     assert word.rows / word.share < 510
 
@@ -149,9 +149,9 @@ def test_periods_and_selections(results):
 def test_the_command_prints_and_writes(results, headlines, tmp_path):
     out = results.snapshot.out
     printed = headlines("contrast", out, "--by", "paper", "--to", tmp_path / "page.html").out
-    assert all(part in printed for part in ("covers more", "state of chaos", "more negative"))
+    assert all(part in printed for part in ("covers more", "state of joy", "more negative"))
     page = (tmp_path / "page.html").read_text("utf-8")
-    assert ("state of chaos" in page, HOSTILE in page) == (True, False)
+    assert ("state of joy" in page, HOSTILE in page) == (True, False)
     answer = json.loads(
         headlines("contrast", out, "--by", "many", "v1", "v2", "--json", "--to", tmp_path / "a.csv").out
     )
