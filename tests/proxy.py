@@ -9,6 +9,16 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 FAULTS = ("InternalError", "SlowDown", "dropped request", "dropped answer", "cut answer")
+REFUSALS = {
+    "InternalError": (500, "Try again."),
+    "SlowDown": (503, "Try again."),
+    "TooManyRequests": (429, "Try again."),
+    "ExpiredToken": (400, "The provided token has expired."),
+    "AccessDenied": (403, "The role is not authorized to perform: kms:Decrypt"),
+    "KMS.DisabledException": (400, "The key is disabled."),
+    "InvalidObjectState": (403, "The operation is not valid for the storage class."),
+    "NotImplemented": (501, "A header implies functionality that is not implemented."),
+}
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -20,13 +30,15 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         with proxy.lock:
             fault = proxy.choose(self.command, self.path)
+            if any(name in self.headers for name in proxy.refused):
+                fault = "NotImplemented"
             proxy.counts.update({"requests": 1, "bytes up": len(body), fault or "passed": 1})
         self.close_connection = fault in FAULTS[2:]
         if fault == "dropped request":
             return
-        if fault in FAULTS[:2]:
-            status, headers = (503 if fault == "SlowDown" else 500), {}
-            answer = f"<Error><Code>{fault}</Code><Message>Try again.</Message></Error>".encode()
+        if fault in REFUSALS:
+            (status, message), headers = REFUSALS[fault], {}
+            answer = f"<Error><Code>{fault}</Code><Message>{message}</Message></Error>".encode()
         else:
             status, headers, answer = self.forward(body)
         if fault == "dropped answer":
@@ -69,11 +81,14 @@ def at_random(share, seed=0):
 
 
 @contextmanager
-def proxy(endpoint, choose=lambda *_: None, *, ignored=()):
-    """`choose(method, path)` names a fault or None, and `ignored` headers are dropped. Yields `url` and `counts`."""
+def proxy(endpoint, choose=lambda *_: None, *, ignored=(), refused=()):
+    """`choose(method, path)` names a fault or None. Yields `url` and `counts`.
+
+    `ignored` headers are dropped, and `refused` ones are answered with NotImplemented.
+    """
     with _Proxy(("127.0.0.1", 0), _Handler) as server:
         server.upstream_port, server.choose, server.ignored = urlsplit(endpoint).port, choose, ignored
-        server.lock, server.counts = threading.Lock(), Counter()
+        server.lock, server.counts, server.refused = threading.Lock(), Counter(), refused
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:

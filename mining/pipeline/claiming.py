@@ -68,7 +68,7 @@ def _claiming(plan: Plan) -> Iterator[Attempt]:
             attempt = stack.enter_context(attempting(out, plan.run_id, "work"))
         except OSError as error:
             raise InputError(f"{out}: cannot write there: {error.strerror or error}. Choose another --out.") from None
-        if not out.is_local and not honours_conditions(out, attempt):
+        if not honours_conditions(out, attempt):
             _work_alone(out, attempt)
         while rivals(out, attempt, "clear"):
             time.sleep(0.2)
@@ -97,10 +97,10 @@ def _partition_rows(plan: Plan, engine: Engine) -> int:
 
 def _work_alone(out: Folder, attempt: Attempt) -> None:
     """A store that cannot settle a race must not see one."""
-    logger.warning("%s: this store ignores conditional writes, so only one run at a time may work there.", out)
+    logger.warning("%s has no hard links or conditional writes, so only one run at a time may work there.", out)
     if any(other.is_live and other.purpose == "work" and other.run_id != attempt.run_id for other in attempts(out)):
         raise ConflictError(
-            f"{out}: another run is at work there, and this store ignores conditional writes. Run again when it ends."
+            f"{out}: another run is at work there, and it has no hard links or conditional writes. Run again later."
         )
 
 

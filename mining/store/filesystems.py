@@ -66,6 +66,8 @@ def _explain(error: Exception, url: str) -> MiningError | None:
         return s3.explain(error, url, place)
     if isinstance(error, PermissionError):
         return InputError(f"{place}: permission denied.")
+    if isinstance(error, OSError) and error.errno == errno.EROFS:
+        return InputError(f"{place}: the disk is read-only.")
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return MiningError(f"{place}: the disk is full. Free some space and run the command again.")
     return None

@@ -13,7 +13,7 @@ import pytest
 import mining
 from mining.engine.storage import InFiles
 from mining.engine.tasks import Engine
-from mining.store import folder as folders
+from mining.store import drafts
 from mining.store.commits import commit_numbers
 from mining.store.folder import Folder
 from mining.store.pruning import prune
@@ -147,12 +147,12 @@ def test_a_commit_whose_answer_is_lost_is_published_once(job, bucket, monkeypatc
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full to stand for a full disk")
 @pytest.mark.parametrize("last_straw", ["runs/active", "scratch-", "documents", "commits"])
 def test_a_full_disk_is_named_and_spares_the_last_result(job, before, tmp_path, monkeypatch, headlines, last_straw):
-    out, new_file = copy_of(before, Folder.at(tmp_path)), folders._new_file
+    out, new_file = copy_of(before, Folder.at(tmp_path)), drafts._new_file
 
     def filling(path):
         return pa.OSFile("/dev/full", "wb") if last_straw in str(path.relative_to(tmp_path)) else new_file(path)
 
-    monkeypatch.setattr(folders, "_new_file", filling)
+    monkeypatch.setattr(drafts, "_new_file", filling)
     done = headlines(*command(job, "update", out, "--no-report"))
     assert done.status == 1
     assert "the disk is full" in done.err
@@ -209,7 +209,7 @@ def test_a_store_that_ignores_conditional_writes_admits_one_run_at_a_time(job, b
         finally:
             assert resume(first) == 0
         assert second.status == 3
-        assert "ignores conditional writes" in second.err
+        assert "no hard links or conditional writes" in second.err
         assert mining.open(bucket).manifest["settings"]["seed"] == 0
 
 

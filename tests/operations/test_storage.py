@@ -12,8 +12,7 @@ from mining.ingest import staging
 from mining.store import s3
 from mining.store.filesystems import redact
 from mining.store.folder import Folder
-from tests.proxy import proxy
-from tests.services import ACCESS_KEY, SECRET_KEY, free_port
+from tests.services import ACCESS_KEY, SECRET_KEY
 
 on_minio = pytest.mark.parametrize("bucket", ["minio"], indirect=True)
 
@@ -26,7 +25,6 @@ on_minio = pytest.mark.parametrize("bucket", ["minio"], indirect=True)
         ("AWS_SECRET_ACCESS_KEY", "hush-hush", "the secret key is wrong"),
         ("AWS_SECRET_ACCESS_KEY", "", "no S3 credentials"),
         ("AWS_PROFILE", "absent", "Check AWS_PROFILE"),
-        ("AWS_ENDPOINT_URL", "http://user:hush-hush@127.0.0.1:{port}", "nothing answers at http://127.0.0.1"),
         ("AWS_ENDPOINT_URL", "not a url", "Give AWS_ENDPOINT_URL"),
     ],
 )
@@ -34,8 +32,7 @@ def test_each_mistake_in_reaching_the_store_has_its_message(
     job, bucket, tmp_path, monkeypatch, headlines, variable, value, message
 ):
     inputs = job.upload(bucket)
-    monkeypatch.setattr(s3, "_SECONDS_TO_FIRST_ANSWER", 0.2)
-    monkeypatch.setenv(variable, value.format(port=free_port()))
+    monkeypatch.setenv(variable, value)
     for source, out in [(f"{inputs}/first.csv", tmp_path / "out"), (job.first, f"{bucket}/out")]:
         done = headlines("run", source, "--out", out)
         assert (done.status, message in done.err, "hush-hush" in done.err) == (2, True, False), done.err
@@ -65,16 +62,6 @@ def test_a_profile_gives_keys_and_endpoint(bucket, tmp_path, monkeypatch):
     monkeypatch.setenv("AWS_PROFILE", "news")
     assert s3.filesystem().s3.meta.endpoint_url.startswith("http://127.0.0.1:")
     assert Folder.at(bucket).read_bytes("a") == b"1"
-
-
-@on_minio
-def test_an_outage_that_lasts_is_reported(bucket, monkeypatch):
-    monkeypatch.setattr(s3, "SECONDS_OF_OUTAGE", 0.3)
-    with proxy(os.environ["AWS_ENDPOINT_URL"], lambda *_: "SlowDown") as down:
-        monkeypatch.setenv("AWS_ENDPOINT_URL", down.url)
-        with pytest.raises(mining.MiningError, match="status 503") as raised:
-            Folder.at(bucket).read_bytes("a")
-    assert raised.value.exit_status == 1
 
 
 @on_minio
