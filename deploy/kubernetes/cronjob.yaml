@@ -11,9 +11,12 @@ spec:
     spec:
       backoffLimit: 3
       activeDeadlineSeconds: 7200
+      ttlSecondsAfterFinished: 259200  # three days in which to read the log
       podFailurePolicy:
         rules:
-          - action: FailJob  # bad input stays bad, whereas any other failure is worth another try
+          - action: Ignore  # an evicted pod does not use up a try
+            onPodConditions: [{type: DisruptionTarget, status: "True"}]
+          - action: FailJob  # bad input stays bad; a fault that may pass exits 1, and is tried again
             onExitCodes: {operator: In, values: [2]}
       template:
         spec:

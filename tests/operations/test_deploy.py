@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from importlib.metadata import distribution
 from pathlib import Path
@@ -17,9 +18,11 @@ import kubernetes_validate
 import pytest
 import s3fs
 import yaml
+from distributed import Client, LocalCluster
 
 import mining
 from mining.cli import build_parser
+from mining.engine.backends import keeper
 from mining.engine.submitting import prepare
 from mining.store.folder import Folder
 from mining.store.pruning import prune
@@ -37,7 +40,7 @@ with open(os.environ["KUBECTL_CALLS"], "a") as calls:
     print(json.dumps([sys.argv[1:], given]), file=calls)
 if given.get("kind") == os.environ.get("KUBECTL_REFUSES", ""):
     sys.exit("forbidden")
-print(json.dumps(given | {"metadata": {"uid": "1-2-3", "namespace": "news"}}))
+print(json.dumps(given | {"metadata": given.get("metadata", {}) | {"uid": f"the {given.get('kind')}"}}))
 """
 
 
@@ -98,13 +101,17 @@ def test_a_daskjob_keeps_its_secrets_in_a_secret_that_it_owns(job, tmp_path, hea
     assert not (tmp_path / "calls").exists()
 
     done = headlines("submit", "--job", job_file, "--update")
-    (_, daskjob), (_, secret) = kubectl_calls()
+    (_, owner), (_, daskjob), (_, secret) = kubectl_calls()
     assert f"logs --follow {daskjob['metadata']['name']}-runner" in done.out
     assert not re.search("hush|PRIVATE KEY", json.dumps(daskjob) + done.out + done.err)
     daskjob_schema.validate(daskjob["spec"])
     check_builtin(secret)
     assert secret["stringData"]["job.toml"] == job_file.read_text()
-    assert secret["metadata"]["ownerReferences"][0]["uid"] == "1-2-3"
+    assert secret["metadata"]["ownerReferences"][0]["uid"] == "the DaskJob"
+    assert daskjob["metadata"]["ownerReferences"][0]["uid"] == "the Job"
+    check_builtin(owner)
+    assert owner["spec"]["ttlSecondsAfterFinished"] == 0
+    assert f"delete job {owner['metadata']['name']}" in done.out
     driver = check_command(daskjob["spec"]["job"]["spec"]["containers"][0]["command"])
     assert (driver.command, driver.scheduler[:6]) == ("update", "tls://")
 
@@ -116,12 +123,26 @@ def test_a_daskjob_whose_secret_is_refused_is_deleted(job, tmp_path, headlines, 
     assert "delete" in kubectl_calls()[-1][0]
 
 
+def test_the_keeper_ends_once_the_driver_or_the_cluster_is_gone(monkeypatch):
+    monkeypatch.setattr(keeper, "_SECONDS_BETWEEN_LOOKS", 1)
+    monkeypatch.setattr(keeper, "_SECONDS_TO_READ_THE_LOG", 0)
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp://", "n_workers": 0}
+    with LocalCluster(**options) as cluster, ThreadPoolExecutor() as pool, monkeypatch.context() as patch:
+        patch.setattr(keeper, "_SECONDS_TO_READ_THE_LOG", 30)
+        with Client(address := cluster.scheduler_address, set_as_default=False):
+            kept = pool.submit(keeper.keep, address, 0)
+            services.wait_until(lambda: kept.done() or len(cluster.scheduler.get_events("all")) > 5)
+            assert not kept.done()
+        kept.result(20)
+    keeper.keep(address, 3600)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("bucket", ["minio"], indirect=True)
 def test_the_commands_of_a_daskjobs_pods_do_the_job(job, bucket, tmp_path, headlines, kubectl_calls):
     job_file = job.write(tmp_path / "job.toml", job.upload(bucket), f"{bucket}/out", **KUBERNETES)
     headlines("submit", "--job", job_file)
-    (_, daskjob), (_, secret) = kubectl_calls()
+    _, (_, daskjob), (_, secret) = kubectl_calls()
     for name, content in secret["stringData"].items():
         (tmp_path / name).write_text(content)
     text = json.dumps(daskjob["spec"])
@@ -212,7 +233,10 @@ def test_the_policy_allows_the_job_and_no_more(job, bucket, monkeypatch):
     news = Folder.at("s3://news")
     news.write_bytes("incoming/first.csv", job.first.read_bytes())
     news.write_bytes("private.csv", job.first.read_bytes())
-    policy = json.dumps(json.loads((DEPLOY / "s3-policy.json").read_text()))
+    policy = json.loads((DEPLOY / "s3-policy.json").read_text())
+    (kms,) = [statement for statement in policy["Statement"] if "kms:Decrypt" in statement["Action"]]
+    policy["Statement"].remove(kms)  # MinIO does not know AWS's keys
+    policy = json.dumps(policy)
     role = {"RoleArn": "arn:aws:iam::000000000000:role/job", "RoleSessionName": "job", "Policy": policy}
     keys = boto3.Session().client("sts", endpoint_url=os.environ["AWS_ENDPOINT_URL"]).assume_role(**role)["Credentials"]
     monkeypatch.setenv("AWS_ACCESS_KEY_ID", keys["AccessKeyId"])

@@ -21,12 +21,14 @@ Resource = dict[str, Any]
 _MOUNT = "/etc/headlines"
 _PORT = 8786
 _USER = 10001  # as in deploy/Dockerfile
+_SECONDS_TO_PLAN = 600  # a driver lists its inputs before it connects
+_SECONDS_AT_MOST = 7 * 24 * 3600  # which ends a job whose keeper never starts
 _QUIET = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
 @dataclass(frozen=True)
 class DaskJob:
-    """The job file, whose URLs may hold secrets, travels with the TLS key in a Secret that the DaskJob owns."""
+    """A keeper Job owns the DaskJob. That owns a Secret, with the TLS key and the job file and its URLs."""
 
     verb: str
     job_file: str = field(repr=False)  # its text
@@ -35,18 +37,16 @@ class DaskJob:
 
     def render(self) -> str:
         names = ["job.toml", *(["cert.pem", "key.pem"] if self.cluster.tls else [])]
-        resources = [self._job(), self._secret(dict.fromkeys(names, "(not shown)"))]
+        resources = [self._job(), self._keeper(), self._secret(dict.fromkeys(names, "(not shown)"))]
         return str(yaml.safe_dump_all(json.loads(json.dumps(resources)), sort_keys=False)).rstrip()
 
     def start(self) -> Submitted:
         files = {"job.toml": self.job_file} | (make_identity() if self.cluster.tls else {})
-        create = ["kubectl", "create", "--filename=-", "--output=json"]
-        job = json.loads(programs.call(create, json.dumps(self._job())))
-        kubectl = ["kubectl", f"--namespace={job['metadata']['namespace']}"]
-        delete = [*kubectl, "delete", "daskjob", self.name]
-        owner = {"apiVersion": job["apiVersion"], "kind": job["kind"], "name": self.name, "uid": job["metadata"]["uid"]}
+        keeper = _create(self._keeper())
+        kubectl = ["kubectl", f"--namespace={keeper['metadata']['namespace']}"]
+        delete = [*kubectl, "delete", "job", self.name]
         try:
-            programs.call(create, json.dumps(self._secret(files, ownerReferences=[owner])))
+            _create(self._secret(files), owner=_create(self._job(), owner=keeper))
         except BaseException:
             with suppress(MiningError):
                 programs.call(delete, "")
@@ -54,11 +54,14 @@ class DaskJob:
         logs = [*kubectl, "logs", "--follow", f"{self.name}-runner"]
         return Submitted(self.name, shlex.join(logs), shlex.join(delete))
 
+    @property
+    def _address(self) -> str:
+        return f"{'tls' if self.cluster.tls else 'tcp'}://{self.name}-scheduler:{_PORT}"
+
     def _job(self) -> Resource:
         count, cores, memory = self.cluster.size
-        protocol = "tls" if self.cluster.tls else "tcp"
-        address = f"{protocol}://{self.name}-scheduler:{_PORT}"
-        listening = ["--protocol", protocol, "--host", "$(POD_IP)", *_QUIET]
+        address = self._address
+        listening = ["--protocol", address.partition(":")[0], "--host", "$(POD_IP)", *_QUIET]
         drive = ["headlines", self.verb, "--job", f"{_MOUNT}/job.toml", "--scheduler", address]
         schedule = ["dask", "scheduler", "--port", str(_PORT), *listening]
         work = ["dask", "worker", address, "--name", "$(DASK_WORKER_NAME)", "--nthreads", str(cores), *listening]
@@ -82,7 +85,16 @@ class DaskJob:
             "spec": {"job": {"spec": driver}, "cluster": {"spec": cluster}},
         }
 
-    def _pod(self, role: str, command: list[str], cores: int, memory: int) -> Resource:
+    def _keeper(self) -> Resource:
+        patience = self.cluster.wait + _SECONDS_TO_PLAN
+        command = ["python", "-m", "mining.engine.backends.keeper", self._address, f"{patience:g}"]
+        pod = self._pod("keeper", command, 0.05, 2**29) | {"restartPolicy": "OnFailure"}
+        # A keeper that counted as failed would take a running job with it.
+        limits = {"ttlSecondsAfterFinished": 0, "activeDeadlineSeconds": _SECONDS_AT_MOST, "backoffLimit": 10_000}
+        spec = limits | {"template": {"spec": pod}}
+        return {"apiVersion": "batch/v1", "kind": "Job", "metadata": self._metadata(), "spec": spec}
+
+    def _pod(self, role: str, command: list[str], cores: float, memory: int) -> Resource:
         cluster = self.cluster
         variables: list[Resource] = [{"name": "POD_IP", "valueFrom": {"fieldRef": {"fieldPath": "status.podIP"}}}]
         if cluster.tls:
@@ -105,11 +117,18 @@ class DaskJob:
             "volumes": [{"name": "job", "secret": {"secretName": self.name}}],
         }
 
-    def _secret(self, files: dict[str, str], **metadata: Any) -> Resource:
-        return {"apiVersion": "v1", "kind": "Secret", "metadata": self._metadata() | metadata, "stringData": files}
+    def _secret(self, files: dict[str, str]) -> Resource:
+        return {"apiVersion": "v1", "kind": "Secret", "metadata": self._metadata(), "stringData": files}
 
     def _metadata(self) -> Resource:
         return {"name": self.name} | ({"namespace": self.cluster.namespace} if self.cluster.namespace else {})
+
+
+def _create(resource: Resource, owner: Resource | None = None) -> Resource:
+    if owner:
+        reference = {key: (owner | owner["metadata"])[key] for key in ("apiVersion", "kind", "name", "uid")}
+        resource["metadata"]["ownerReferences"] = [reference]
+    return dict(json.loads(programs.call(["kubectl", "create", "--filename=-", "--output=json"], json.dumps(resource))))
 
 
 def _tls_variables() -> dict[str, str]:
