@@ -12,7 +12,7 @@ RUN uv sync --frozen --no-dev --no-editable
 FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home headlines
 COPY --from=build /opt/headlines /opt/headlines
-ENV PATH=/opt/headlines/bin:$PATH NUMBA_CACHE_DIR=/home/headlines/.cache/numba
+ENV PATH=/opt/headlines/bin:$PATH NUMBA_CACHE_DIR=/home/headlines/.cache/numba ACERO_ALIGNMENT_HANDLING=reallocate
 USER 10001
 WORKDIR /home/headlines
 COPY jobs jobs

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from mining.engine.backends import Submitted
+from mining.engine.backends import APART, Submitted
 from mining.errors import InputError
 from mining.settings import Settings, read_job_file
 
@@ -62,10 +62,9 @@ class _Background:
         except OSError as error:
             raise InputError(f"{os.getcwd()}: cannot write the job's log here: {error.strerror}.") from None
         with open(log, "wb") as sink:
-            driver = subprocess.Popen(
-                self.command, stdin=subprocess.DEVNULL, stdout=sink, stderr=sink, start_new_session=True
-            )
-        return Submitted(str(driver.pid), os.path.abspath(path), f"kill {driver.pid}")
+            driver = subprocess.Popen(self.command, stdin=subprocess.DEVNULL, stdout=sink, stderr=sink, **APART)
+        kill = "taskkill /F /PID" if sys.platform == "win32" else "kill"
+        return Submitted(str(driver.pid), os.path.abspath(path), f"{kill} {driver.pid}")
 
 
 def _require_urls(places: list[Any]) -> None:

@@ -1,7 +1,7 @@
 """How inner loops are compiled."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cached_property, update_wrapper  # noqa: TID251  # threads should share one dispatcher
 from typing import Any, ParamSpec, TypeVar, cast
@@ -23,6 +23,13 @@ def vectorised(loop: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     """As `compiled`, and free to add floats in the order that suits the processor. One machine keeps to one order."""
     options = {"fastmath": {"reassoc", "contract", "nsz", "nnan"}, "error_model": "numpy"}
     return cast(Callable[Arguments, Result], update_wrapper(_Loop(loop, **options), loop))
+
+
+def cached(dispatcher: Any) -> Any:
+    """Have Numba keep a function's machine code on disk. With no folder to write in, each process compiles it."""
+    with suppress(RuntimeError):
+        dispatcher.enable_caching()
+    return dispatcher
 
 
 @contextmanager
@@ -50,7 +57,7 @@ class _Loop:
     def _dispatcher(self) -> Any:
         import numba
 
-        return numba.njit(nogil=True, cache=True, **self.options)(self.loop)
+        return cached(numba.njit(nogil=True, **self.options)(self.loop))
 
     @property
     def _numba_type_(self) -> Any:

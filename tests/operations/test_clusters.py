@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, Security
 
 import mining
 from mining.engine import versions
@@ -59,7 +59,8 @@ def test_local_workers_give_the_tables_of_threads_from_a_plain_script(job, tmp_p
     (tmp_path / "sitecustomize.py").write_text(LOOPBACK_ONLY)
     (tmp_path / "temporary").mkdir()
     arguments = [list(map(str, job.inputs)), str(tmp_path / "out")], job.settings | {"workers": workers}
-    environment = os.environ | {"PYTHONPATH": str(tmp_path), "TMPDIR": str(tmp_path / "temporary")}
+    paths = os.pathsep.join([str(tmp_path), *sys.path])
+    environment = os.environ | {"PYTHONPATH": paths, "TMPDIR": str(tmp_path / "temporary")}
     command = [sys.executable, tmp_path / "script.py", *map(json.dumps, arguments)]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("ran\n", "")
@@ -78,6 +79,17 @@ def test_local_workers_end_with_a_killed_driver():
         driver.kill()
     assert len(family) >= 3
     wait_until(lambda: all(map(has_ended, family)), 30)
+
+
+def test_local_workers_admit_only_the_jobs_own_key():
+    with connect(Settings.of({"workers": 1})) as engine:
+        (worker,) = engine.client.scheduler_info()["workers"].values()
+        nanny, scheduler = worker["nanny"], engine.client.scheduler.address
+        for address in (scheduler, nanny, *engine.client.nthreads()):
+            assert address.startswith("tls://127.0.0.1:")
+        with pytest.raises((OSError, RuntimeError)):
+            Client(scheduler, security=Security.temporary(), timeout=1)
+        assert engine.map(abs, [-1], label="work") == [1]
 
 
 def test_a_task_that_kills_every_worker_ends_the_run():

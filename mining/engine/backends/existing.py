@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import psutil
 from distributed import Client, Security
 
 from mining.engine.remote import await_workers
@@ -59,8 +60,12 @@ def _shares_disk(client: Client) -> bool:
     except ValueError:
         return False
     with tempfile.NamedTemporaryFile() as private:
-        same_user = set(client.run(os.getuid).values()) == {os.getuid()}
+        same_user = set(client.run(_user).values()) == {_user()}
         return same_user and all(client.run(os.path.exists, private.name).values())
+
+
+def _user() -> str:
+    return str(psutil.Process().username())
 
 
 def _address_in_file(cluster: Cluster) -> str:

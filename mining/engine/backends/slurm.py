@@ -15,9 +15,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from mining.engine.backends import Submitted, programs
+from mining.engine.backends import NO_DASHBOARD, Submitted, programs
 from mining.engine.backends.keys import make_identity
-from mining.engine.backends.local import NO_DASHBOARD
 from mining.engine.tasks import Engine
 from mining.errors import InputError
 from mining.settings.execution import Cluster
@@ -118,4 +117,4 @@ def _security() -> Iterator[Any]:
 
 def _require_jobqueue() -> None:
     if not find_spec("dask_jobqueue"):
-        raise InputError("Slurm needs two more libraries: pip install dask-jobqueue cryptography.")
+        raise InputError("Slurm needs another library: pip install dask-jobqueue.")
