@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser, sought: str = "QUERY") -> None:
 def execute(arguments: argparse.Namespace) -> Answer:
     query, rows, matches = look_up(arguments, "search")
     total = f"{matches:,} {'row matches' if matches == 1 else 'rows match'}."
-    shown = [table_of(rows, shown_columns(rows[0])), "", total] if rows else ["No headline matches."]
+    shown: list[Any] = [table_of(rows, shown_columns(rows[0])), "", total] if rows else ["No headline matches."]
     return Answer({"query": query, "matches": matches, "rows": rows}, shown)
 
 

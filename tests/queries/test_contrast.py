@@ -149,7 +149,7 @@ def test_periods_and_selections(results):
 def test_the_command_prints_and_writes(results, headlines, tmp_path):
     out = results.snapshot.out
     printed = headlines("contrast", out, "--by", "paper", "--to", tmp_path / "page.html").out
-    assert all(part in printed for part in ("covers more", "state of joy", "more negative"))
+    assert [part for part in ("covers more", "state of joy", "more negative") if part not in printed] == []
     page = (tmp_path / "page.html").read_text("utf-8")
     assert ("state of joy" in page, HOSTILE in page) == (True, False)
     answer = json.loads(
@@ -157,6 +157,19 @@ def test_the_command_prints_and_writes(results, headlines, tmp_path):
     )
     assert [group["group"] for group in answer["groups"]] == ["v1", "v2"]
     assert set(pd.read_csv(tmp_path / "a.csv").table) == {"groups", "themes", "tone", "examples"}
+
+
+@pytest.mark.parametrize("texts", [["?", "!", "?"], ["Oil falls", "Gold rises", "Oil falls"]])
+def test_a_few_undated_rows_with_no_clusters_or_tone_are_answered(texts, headlines, tmp_path):
+    frame = pd.DataFrame({"text": texts, "paper": ["A", "B", "A"]})
+    results = mining.run(frame, tmp_path / "out", only="ngrams", keep="paper", report=False)
+    assert results.contrast("paper").groups[["rows", "counted"]].to_numpy().tolist() == [[2, 1], [1, 1]]
+    assert results.count().rows.tolist() == [3]
+    assert results.count(by="is_duplicate").rows.tolist() == [2, 1]
+    for command in (["contrast", "--by", "paper"], ["count", "absent"], ["count", "--by=paper", "--where=paper=C"]):
+        for name in ("page.html", "table.xlsx"):
+            answer = headlines(command[0], tmp_path / "out", *command[1:], "--to", tmp_path / name)
+            assert (answer.status, answer.err) == (0, "")
 
 
 @pytest.mark.parametrize(

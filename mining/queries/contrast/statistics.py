@@ -53,7 +53,7 @@ def significant_shares(counts: NDArray[Any], sizes: NDArray[Any]) -> tuple[NDArr
     least = chdtri(1, SIGNIFICANCE)
     blocks = np.array_split(counts, counts.size // _CELLS_AT_ONCE + 1)
     rows = np.flatnonzero(np.concatenate([(_g_test(block, sizes) >= least).any(axis=1) for block in blocks]))
-    shares = compare_shares(counts[rows], sizes)
+    shares = compare_shares(counts[rows].astype(np.int64), sizes)
     return rows, shares._replace(p_adjusted=shares.p_adjusted * len(counts) / max(len(rows), 1))
 
 

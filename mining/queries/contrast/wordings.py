@@ -139,4 +139,4 @@ def _scrambled(numbers: NDArray[np.int64]) -> NDArray[np.uint64]:
     mixed = numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         mixed = (mixed ^ mixed >> np.uint64(shift)) * np.uint64(factor)
-    return mixed ^ mixed >> np.uint64(31)
+    return np.asarray(mixed ^ mixed >> np.uint64(31))
