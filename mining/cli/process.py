@@ -7,13 +7,11 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import NoReturn
 
 from mining.interpreter import ENVIRONMENT
-
-_NLTK_OPTIONAL_IMPORTS = ("scipy.stats", "sklearn")
+from mining.interpreter import quick_nltk as quick_nltk
 
 # glibc's names for its options, and their numbers in mallopt.
 _MALLOC = {"MALLOC_TRIM_THRESHOLD_": (-1, 2**28), "MALLOC_TOP_PAD_": (-2, 2**26), "MALLOC_MMAP_THRESHOLD_": (-3, 2**25)}
@@ -39,18 +37,6 @@ def run_and_exit(command: Callable[[], int]) -> NoReturn:
     sys.stderr.flush()
     statuses.append(status)
     sys.exit(status)
-
-
-@contextmanager
-def quick_nltk() -> Iterator[None]:
-    """NLTK spends nine tenths of its import on libraries that it can do without, and stemming never uses them."""
-    hidden = [name for name in _NLTK_OPTIONAL_IMPORTS if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]  # None makes an import fail at once
-    try:
-        yield
-    finally:
-        for name in hidden:
-            del sys.modules[name]
 
 
 def _reuse_freed_memory() -> None:

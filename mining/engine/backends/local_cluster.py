@@ -4,6 +4,7 @@ In the driver's own process, a cluster would run the user's main module again in
 environment, the logging and Dask's configuration.
 """
 
+import gc
 import json
 import logging
 import multiprocessing.util
@@ -13,14 +14,16 @@ import shutil
 import sys
 import tempfile
 import threading
+from pathlib import Path
 from typing import Any
 
-from mining.engine.backends import NO_DASHBOARD
+from mining.engine.backends import NO_DASHBOARD, WARM_UP_FILE
 
 _CONFIG = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
     "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "500ms",
     "distributed.admin.system-monitor.gil.enabled": False,
     # A worker holds little but its running tasks and mapped files, so neither of these would free anything.
     "distributed.worker.memory.pause": False,
@@ -30,6 +33,7 @@ _LONGEST_FOLDER_FOR_A_SOCKET = 70
 
 
 def main(options: dict[str, Any]) -> None:
+    gc.set_threshold(1_000_000)  # imports make many objects, and no garbage
     from_driver, to_driver = os.dup(0), os.dup(1)
     for stream in (0, 1):
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
@@ -46,6 +50,7 @@ def main(options: dict[str, Any]) -> None:
         import dask
         from distributed import LocalCluster
 
+        pickle.loads(Path(os.environ[WARM_UP_FILE]).read_bytes())  # imports the modules that graphs will name
         dask.config.set(_CONFIG | {"distributed.worker.multiprocessing-method": "forkserver" if forks else "spawn"})
         cluster = LocalCluster(
             host="127.0.0.1", security=True, scheduler_kwargs=NO_DASHBOARD, silence_logs=logging.CRITICAL, **options
