@@ -7,6 +7,7 @@ import io
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Callable
 from typing import NoReturn
 
@@ -27,6 +28,7 @@ def run_and_exit(command: Callable[[], int]) -> NoReturn:
     gc.set_threshold(1_000_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a name or headline that its encoding lacks
+    warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")  # of what it would lose on saving
     _reuse_freed_memory()
 
     statuses: list[int] = []
