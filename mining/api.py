@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from mining.analyses.clusters import DEFAULT_COMPARED_ROWS, DEFAULT_SEEDS
@@ -38,6 +39,15 @@ def update(
     from mining.pipeline import carry_out
 
     return Results(*carry_out(plan_update(*_request(inputs, out, job, settings), refit=refit)))
+
+
+def forget(out: Place, sources: Place | Sequence[Place], *more: Place, **settings: Any) -> Results:
+    """Publish `out` without the rows of some sources: files, folders or patterns. The models stay as they are."""
+    from mining.ingest.plan import plan_forget
+    from mining.pipeline import carry_out
+
+    names = [os.fspath(source) for source in (*_listed(sources), *more)]
+    return Results(*carry_out(plan_forget(names, Folder.at(out), settings)))
 
 
 def compare(

@@ -17,3 +17,18 @@ class ConflictError(MiningError):
     """Another run published to the same place first."""
 
     exit_status = 3
+
+
+class DamageError(InputError):
+    """A file of stored results is missing, or is not as it was written."""
+
+
+def damaged(out: str, name: str, fault: str) -> DamageError:
+    """For the file `name` within the results in `out`."""
+    way_out = f"Rebuild it from the stored rows with `headlines update --out {out} --refit`."
+    if "/documents/" in name:
+        way_out = (
+            "It holds stored rows, which cannot be rebuilt. Restore it from a backup, or mine the inputs again with "
+            f"`headlines run INPUT --out {out} --replace`."
+        )
+    return DamageError(f"{out}/{name}: this stored file is damaged: {fault}. {way_out}")

@@ -20,6 +20,7 @@ COMMANDS = {
     "demo": "run the whole job on a built-in, made-up corpus",
     "run": "fit models to headlines and mine them",
     "update": "add what is new, with the models already in OUT",
+    "forget": "take some sources' rows out of OUT",
     "submit": "hand a job to Slurm or Kubernetes",
     "show": "print a summary, a table, or selected rows",
     "search": "rank headlines against a query",

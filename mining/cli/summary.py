@@ -21,12 +21,12 @@ def summarise(results: Results) -> Answer:
     manifest, out = snapshot.manifest, snapshot.out
     report = f"{out}/report.html" if manifest.report else None
     shown: list[RenderableType] = []
-    if manifest.command != "run":
+    if manifest.command in ("update", "refit"):
         shown.append(f"Added: {_counted(manifest.added)}")
     shown.append(f"{'' if manifest.command == 'run' else 'In all: '}{_counted(manifest.counts)}")
     if manifest.first_date:
         shown.append(f"Dates: {manifest.first_date} to {manifest.last_date}")
-    tones, clusters = _tones(results), []
+    tones, clusters, found = _tones(results), [], dict(manifest.findings)
     shares = {label: tones[None].share(label) for label in ("negative", "neutral", "positive")} if tones else {}
     if shares:
         shown.append("Tone: " + ", ".join(f"{share:.0%} {label}" for label, share in shares.items()))
@@ -37,13 +37,16 @@ def summarise(results: Results) -> Answer:
         shown += ["", table_of(clusters[:_CLUSTERS_SHOWN])]
         if len(clusters) > _CLUSTERS_SHOWN:
             shown.append(f"and {len(clusters) - _CLUSTERS_SHOWN} more: headlines show {out} clusters")
+        if unassigned := manifest.counts.documents - sum(cluster["size"] for cluster in clusters):
+            shown.append(f"Unassigned: {unassigned:,} ({unassigned / manifest.counts.documents:.1%}) are in no cluster")
+        found["unassigned"] = unassigned
     if results.notices:
         shown += ["", *results.notices]
     shown += ["", f"Tables: {', '.join(results.tables)}", f"Results: {out} (commit {manifest.commit})"]
     if report:
         shown.append(f"Report: {report}")
     fields = manifest.model_dump(include={"commit", "run_id", "counts", "added", "first_date", "last_date", "timings"})
-    data = {"out": str(out), "published": results.published, **fields, **manifest.findings, "tone": shares}
+    data = {"out": str(out), "published": results.published, **fields, **found, "tone": shares}
     return Answer(
         data | {"clusters": clusters, "notices": results.notices, "tables": results.tables, "report": report}, shown
     )
@@ -63,8 +66,9 @@ def _counted(counts: Counts) -> str:
         "undated": counts.undated,
         "with unreadable dates": counts.unreadable_dates,
     }
+    passed_over = f"{counts.passed_over:,} passed over as known articles, " if counts.passed_over else ""
     among = ", ".join(f"{count:,} {name}" for name, count in details.items() if count)
     return (
         f"{counts.rows_read:,} rows read: {counts.documents:,} documents{f' ({among})' if among else ''}, "
-        f"{counts.rejected:,} rejected, {counts.blank:,} blank"
+        f"{passed_over}{counts.rejected:,} rejected, {counts.blank:,} blank"
     )

@@ -12,21 +12,27 @@ from typing import Any, Literal
 from propcache.api import cached_property
 
 from mining.errors import InputError
-from mining.settings import Settings, flag
+from mining.ingest.forgetting import sources_meant
+from mining.ingest.options import FOR_ONE_UPDATE, as_read_before, under_stored_names
+from mining.ingest.upgrading import upgraded
+from mining.settings import Settings, field_name, flag
 from mining.sources import Source, find_sources
 from mining.store.commits import Snapshot, latest
+from mining.store.damage import damage_to_mend, refuse_damage, refuse_orphans, without
 from mining.store.folder import Folder
-from mining.store.manifest import Input
+from mining.store.manifest import FORMAT_VERSION, Input
 
 
 @dataclass(frozen=True)
 class Plan:
-    command: Literal["run", "update", "refit"]
+    command: Literal["run", "update", "refit", "forget"]
     out: Folder
     settings: Settings
     sources: list[Source]  # to be read
     parent: Snapshot | None  # what OUT holds now
     unchanged: frozenset[str] = frozenset()  # sources among the inputs that are stored as they are
+    forgotten: frozenset[str] = frozenset()
+    damaged: tuple[str, ...] = ()  # stored files that a refit does without
 
     @property
     def base(self) -> Snapshot | None:
@@ -38,6 +44,23 @@ class Plan:
         return {known.source: known for known in self.base.manifest.inputs} if self.base else {}
 
     @property
+    def must_rebuild(self) -> bool:
+        """Whether nothing but the stored rows and the models can be built on."""
+        is_old = self.base is not None and self.base.manifest.format_version < FORMAT_VERSION
+        return is_old or bool(self.forgotten or self.damaged)
+
+    @cached_property
+    def lasting_settings(self) -> dict[str, Any]:
+        """What the manifest records. An update's reading options are not among them."""
+        earlier = self._stored_settings if self.base else {}
+        return self.settings.stored() | {name: earlier[name] for name in FOR_ONE_UPDATE & earlier.keys()}
+
+    @property
+    def changes_tables(self) -> bool:
+        """Whether the settings ask for other tables than the stored ones, even with no new row."""
+        return self.lasting_settings | {"partition_size": 0} != self._stored_settings | {"partition_size": 0}
+
+    @property
     def commit(self) -> int:
         return self.parent.manifest.commit + 1 if self.parent else 1
 
@@ -47,6 +70,8 @@ class Plan:
         work = [
             self.command,
             [(source.name, source.size, source.version) for source in self.sources],
+            sorted(self.forgotten),
+            self.damaged,
             self.settings.stored(),
             version("headline-mining"),
             self.parent.manifest.run_id if self.parent else None,
@@ -57,45 +82,78 @@ class Plan:
     def run_folder(self) -> str:
         return f"runs/{self.run_id}"
 
+    @cached_property
+    def _stored_settings(self) -> dict[str, Any]:
+        return Settings.of(self.parent.manifest.settings).stored() if self.parent else {}
+
 
 def plan_run(inputs: Sequence[Any], out: Folder, given: Mapping[str, Any]) -> Plan:
     settings = Settings.of(given)
     sources = _find(inputs, settings, out)
     parent = latest(out)
-    if parent and not settings.replace:
-        names = {source.name for source in sources}
-        # A file that was read more than once may have lost rows that only OUT still has.
-        lost = [known for known in parent.manifest.inputs if known.source not in names or known.holds_lost_rows]
-        if dropped := [known.source for known in lost if known.documents]:
-            others = f" and {len(dropped) - 1} more" if len(dropped) > 1 else ""
-            raise InputError(
-                f"{out}: holds rows from {dropped[0]}{others}, which this run would drop. "
-                "Add to them with `headlines update`, or allow it with --replace."
-            )
-    return Plan("run", out, settings, sources, parent)
+    if parent is None and not settings.replace:
+        # A first run that was interrupted leaves rows too, but no report and no later run.
+        was_published = out.exists("report.html")
+        names = (f"runs/{name}" for name in (out / "runs").names() if was_published or not name.startswith("000001-"))
+        refuse_orphans(out, names)
+    return Plan("run", out, settings, sources, parent, _unchanged(sources, parent))
 
 
 def plan_update(inputs: Sequence[Any], out: Folder, given: Mapping[str, Any], *, refit: bool) -> Plan:
     parent = latest(out)
     if parent is None:
         return plan_run(inputs, out, given)
+    parent = upgraded(parent)
+    settings, damaged = _adjusted(parent, given, refit=refit), damage_to_mend(parent) if refit else []
+    if damaged:
+        parent = without(parent, damaged)
+    elif not refit:
+        refuse_damage(parent)
+    if not inputs:
+        plan = Plan("refit" if refit else "update", out, settings, [], parent, damaged=tuple(damaged))
+        if refit or plan.changes_tables:
+            return plan
+    stored = {known.source: known for known in parent.manifest.inputs}
+    found = under_stored_names(_find(inputs, settings, out, list(stored)), stored)
+    unchanged = _unchanged(found, parent)
+    asked = settings.model_dump(mode="json", include={field_name(name) for name in given})
+    sources = as_read_before([each for each in found if each.name not in unchanged], stored, unchanged, settings, asked)
+    return Plan("refit" if refit else "update", out, settings, sources, parent, unchanged, damaged=tuple(damaged))
+
+
+def plan_forget(sources: Sequence[str], out: Folder, given: Mapping[str, Any]) -> Plan:
+    parent = latest(out)
+    if parent is None:
+        raise InputError(f"{out}: no results there, so nothing to forget.")
+    if not sources:
+        raise InputError("Nothing to forget. Name a source, as the `source` column of `documents` has it.")
+    parent = upgraded(parent)
+    refuse_damage(parent)
+    return Plan(
+        "forget", out, _adjusted(parent, given, refit=False), [], parent, forgotten=sources_meant(parent, sources)
+    )
+
+
+def _adjusted(parent: Snapshot, given: Mapping[str, Any], *, refit: bool) -> Settings:
     stored, settings = Settings.of(parent.manifest.settings), Settings.of(parent.manifest.settings, given)
     conflicts = settings.conflicts_with(stored)
     if "keep" in conflicts:
+        kept = ", ".join(name.rstrip("_") for name in stored.keep) or "unset"
         raise InputError(
-            f"{out}: its rows were stored with --keep {', '.join(stored.keep) or 'unset'}, and cannot gain or lose "
+            f"{parent.out}: its rows were stored with --keep {kept}, and cannot gain or lose "
             "columns. Leave the setting out, or start again from the files with `headlines run`."
         )
     if conflicts and not refit:
         raise InputError(
-            f"{out}: its models were fitted with another {' and '.join(map(flag, conflicts))}. "
+            f"{parent.out}: its models were fitted with another {' and '.join(map(flag, conflicts))}. "
             "Leave the setting out, or fit again on all stored rows with `headlines update --refit`."
         )
-    versions = {(known.source, known.size, known.version) for known in parent.manifest.inputs}
-    found = _find(inputs, settings, out, [name for name, *_ in versions]) if inputs or not refit else []
-    unchanged = frozenset(source.name for source in found if (source.name, source.size, source.version) in versions)
-    sources = [source for source in found if source.name not in unchanged]
-    return Plan("refit" if refit else "update", out, settings, sources, parent, unchanged)
+    return settings
+
+
+def _unchanged(sources: list[Source], parent: Snapshot | None) -> frozenset[str]:
+    versions = {(known.source, known.size, known.version) for known in (parent.manifest.inputs if parent else [])}
+    return frozenset(source.name for source in sources if (source.name, source.size, source.version) in versions)
 
 
 def _find(inputs: Sequence[Any], settings: Settings, out: Folder, stored: Sequence[str] = ()) -> list[Source]:

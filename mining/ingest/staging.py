@@ -36,6 +36,9 @@ class Reading:
     blank: int = 0
     dates: DateEvidence = field(default_factory=DateEvidence)
     notices: list[str] = field(default_factory=list)
+    columns: dict[str, list[str]] = field(default_factory=dict)
+    placeholders: int = 0
+    unterminated: int | None = None
     changed: bool = False  # while it was read
 
 
@@ -96,13 +99,16 @@ def _stage_group(
         reading = Reading()
         try:
             with collecting(reading.notices):
-                for batch in read(source, workspace.settings):
+                for batch in read(source, workspace.settings.model_copy(update=source.options)):
                     rows.add(number, batch.rows)
                     rejects.add(number, batch.rejects)
                     reading.rows += len(batch.rows)
                     reading.rejected += len(batch.rejects)
                     reading.blank += batch.blank
                     reading.dates += batch.dates
+                    reading.columns = batch.columns or reading.columns
+                    reading.placeholders += batch.placeholders
+                    reading.unterminated = batch.unterminated
         except (MiningError, OSError):
             # A file that is still being written looks broken.
             if not has_changed(source):

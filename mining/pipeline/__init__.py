@@ -2,25 +2,31 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from mining import registry
-from mining.corpus.building import build_corpus
-from mining.corpus.corpus import Corpus
-from mining.corpus.workspace import Workspace
 from mining.engine.connecting import connect
 from mining.engine.lazy import Lazy
-from mining.engine.storage import Storage
 from mining.engine.tasks import Engine
-from mining.ingest.intake import Intake, row_schema, take_in
+from mining.ingest.arrivals import arrive
+from mining.ingest.blocks import row_schema
+from mining.ingest.holdings import Holdings
+from mining.ingest.intake import Intake, take_in
 from mining.ingest.plan import Plan
+from mining.ingest.replacing import refuse_to_drop_files
+from mining.ingest.restating import restate
 from mining.pipeline.analysing import Basis, checked_steps
 from mining.pipeline.claiming import working
-from mining.pipeline.graph import analysing, loading_dataframes, run_stages, stage, warm_up
-from mining.pipeline.recording import record
+from mining.pipeline.graph import warm_up
+from mining.pipeline.job import Job
 from mining.store.commits import Snapshot, publish
+from mining.store.damage import reusable
+from mining.store.manifest import Manifest
 from mining.store.pruning import tidy
+
+# By what factor the distinct texts may grow before the models are fitted again. A small sample is outgrown sooner.
+_GROWTH, _GROWTH_OF_A_SMALL_FIT, _SMALL_FIT = 10, 4, 500
 
 
 class Outcome(NamedTuple):
@@ -29,51 +35,71 @@ class Outcome(NamedTuple):
     notices: list[str]
 
 
-class _NothingNew(Exception):
-    """An update whose sources, once read, add no row. Its argument is what reading them had to say."""
-
-
 def carry_out(plan: Plan, *, models: Snapshot | None = None) -> Outcome:
-    """`models` are used in place of fitting new ones. An update uses the stored ones."""
-    history = plan.base if plan.command == "update" else None
-    if history and not plan.sources:
+    """`models` are used by a run in place of fitting new ones. An update uses the stored ones."""
+    if plan.base and plan.command == "update" and not plan.sources and not plan.changes_tables:
         tidy(plan.out)
-        return Outcome(history, published=False, notices=[])
-    chosen, basis = checked_steps(plan.settings), Basis(plan.base, bool(history), models or history)
+        return Outcome(plan.base, published=False, notices=[])
+    if plan.command == "run":
+        refuse_to_drop_files(plan)
+    checked_steps(plan.settings)
     size = sum(source.size for source in plan.sources)
     with (
         connect(plan.settings, size, partial(warm_up, plan.settings)) as engine,
         working(plan, engine) as (storage, workspace),
     ):
-        done = {f"{plan.run_folder}/{name}" for name in (plan.out / plan.run_folder).names()}
-        loaded = loading_dataframes()
-        intake = stage("take in", partial(take_in, plan, storage, workspace))
-        corpus = stage("tokenise", partial(_tokenise, plan, storage, workspace), intake, after=loaded)
-        documents, finished = analysing(chosen, basis, corpus, loaded, engine, done)
-        try:
-            snapshot = run_stages(stage("record", partial(record, plan), intake, corpus, documents, *finished), engine)
-        except _NothingNew as nothing:
-            assert history
-            return Outcome(history, published=False, notices=nothing.args[0])
+        job = Job(plan, storage, workspace, reusable(plan.out, plan.run_folder))
+        made = _build_on(plan.base, job) if plan.base else job.mine(Basis(models=models), partial(_first_rows, job))
+        if isinstance(made, Outcome):
+            return made
         if plan.settings.report:
-            _add_report(snapshot, plan, engine)
-        snapshot.manifest.timings = dict(engine.timings)
-        snapshot = publish(snapshot)
+            _add_report(made, plan, engine)
+        made.manifest.timings = dict(engine.timings)
+        snapshot = publish(made)
     return Outcome(snapshot, published=True, notices=snapshot.manifest.notices)
 
 
-def _tokenise(plan: Plan, storage: Storage, workspace: Workspace, intake: Intake) -> Corpus:
-    """The corpus of an update is its new rows. That of a refit starts with the stored ones."""
-    if plan.command == "update" and not intake.rows:
-        raise _NothingNew(intake.notices)
-    schema, stored, recalled = row_schema(plan.settings), [], []
-    if plan.command == "refit" and plan.base:
-        wanted = {name for analysis in registry.with_needs(plan.settings.analyses) for name in analysis.recalls}
-        recalled = [field for field in plan.base.schema("documents") if field.name in wanted]
-        columns = [*schema.names, *(field.name for field in recalled)]
-        stored = [Lazy(plan.out.read_table, path, columns) for path in plan.base.files("documents")]
-    with storage.engine.stage("tokenise"):
-        return build_corpus(storage, workspace, schema, stored=stored, new=intake.rows, recalled=recalled)
+def _first_rows(job: Job) -> Intake:
+    arrivals = arrive(job.plan, job.storage, job.workspace)
+    return take_in(job.plan, arrivals, Holdings(arrivals.rejects), job.storage, job.workspace)
+
+
+def _build_on(base: Snapshot, job: Job) -> Snapshot | Outcome:
+    """An update works on the new rows alone, unless all that the stored ones gave has to be made again first."""
+    plan, again = job.plan, job.within("rebuilt")
+    arrivals = arrive(plan, job.storage, job.workspace)
+    stored = Intake(Holdings.of(base, arrivals.rejects))
+    recalled = [field.name for field in job.recalled]
+    if is_restated := plan.must_rebuild or bool(arrivals.finished):
+        stored = restate(plan, stored.held, arrivals.finished, recalled, job.storage, again.workspace)
+        # An analysis may look in its old ledgers for what it found in a stored row, but some of these are new to it.
+        if plan.must_rebuild or stored.held.counts.passed_over != base.manifest.counts.passed_over:
+            base = Snapshot(base.out, base.manifest.model_copy(update={"ledgers": {}}))
+    intake = take_in(plan, arrivals, stored.held, job.storage, job.workspace)
+    intake = replace(intake, notices=stored.notices + intake.notices)
+
+    is_news = intake.added.documents or intake.held.counts.rows_read - intake.copied != base.manifest.counts.rows_read
+    if plan.command == "update" and not (is_news or arrivals.finished or plan.changes_tables):
+        return Outcome(base, published=False, notices=intake.notices)
+    outgrown = _outgrown(base.manifest, intake) if plan.command == "update" else []
+    if plan.command == "refit" or outgrown:
+        columns = [*row_schema(plan.settings).names, *recalled]
+        rows = stored.rows if is_restated else [Lazy(base.out.read_table, p, columns) for p in base.files("documents")]
+        return job.mine(Basis(base), lambda: replace(intake, notices=intake.notices + outgrown), stored=rows)
+    if is_restated:
+        base = again.mine(Basis(base, models=base), lambda: replace(stored, rows=[]), stored=stored.rows)
+    return base if plan.command == "forget" else job.mine(Basis(base, is_update=True, models=base), lambda: intake)
+
+
+def _outgrown(stored: Manifest, intake: Intake) -> list[str]:
+    """The notice, if the models were fitted on too small a part of what OUT will hold."""
+    fitted, counts = stored.fitted_rows, intake.held.counts
+    distinct = counts.documents - counts.duplicates
+    if not stored.models or distinct < fitted * (_GROWTH_OF_A_SMALL_FIT if fitted < _SMALL_FIT else _GROWTH):
+        return []
+    return [
+        f"The models were fitted on {fitted:,} distinct texts and there are now {distinct:,}, so they were refitted."
+    ]
 
 
 def _add_report(snapshot: Snapshot, plan: Plan, engine: Engine) -> None:

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
-from pydantic import ValidationError
 
-from mining.errors import ConflictError, InputError, MiningError
+from mining.errors import ConflictError, DamageError, InputError
 from mining.store.folder import Folder
 from mining.store.ledger import Parts
 from mining.store.manifest import FORMAT_VERSION, Files, Manifest
+from mining.store.seals import sealed
 
 Tables = dict[str, pa.Table]
 
@@ -34,8 +35,8 @@ class Snapshot:
         return pa.concat_tables(self.out.read_table(path, columns) for path in self.files(name))
 
     def schema(self, table: str) -> pa.Schema:
-        with self.out.open(self.files(table)[0]) as file:
-            return pq.ParquetFile(file).schema_arrow
+        with self.out.parquet(self.files(table)[0]) as file:
+            return file.schema_arrow
 
     def parts(self, table: str) -> Parts:
         """The files of a table that grows with the corpus; none if there is no such table."""
@@ -75,9 +76,25 @@ def read_commit(out: Folder, number: int) -> Snapshot:
         fields = json.loads(out.read_bytes(commit_path(number)))
         if fields["format_version"] > FORMAT_VERSION:
             raise InputError(f"{place}: written by a newer release of headline-mining. Upgrade to open it.")
+        checksum = fields.pop("checksum", None)
+        if checksum and checksum != _checksum(fields):
+            raise ValueError("it has been altered")
         return Snapshot(out, Manifest.model_validate(fields))
-    except (json.JSONDecodeError, UnicodeDecodeError, ValidationError, KeyError, TypeError) as error:
-        raise InputError(f"{place}: not a manifest. Restore it, or remove it to go back one commit.") from error
+    except (ValueError, KeyError, TypeError) as error:
+        if earlier := [other for other in commit_numbers(out) if other < number]:
+            way_out = f"Restore it from a backup, or remove it to go back to commit {earlier[-1]}."
+        else:
+            way_out = f"There is no earlier commit to go back to. Restore it from a backup. {salvage(out)}"
+        raise DamageError(f"{place}: not a manifest, or a damaged one. {way_out}") from error
+
+
+def salvage(out: Folder) -> str:
+    """The way out when no manifest is left."""
+    return f"Failing that, mine the stored rows again with `headlines run '{out}/runs/**/documents' --out ELSEWHERE`."
+
+
+def _checksum(fields: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def latest(out: Folder) -> Snapshot | None:
@@ -88,11 +105,10 @@ def latest(out: Folder) -> Snapshot | None:
 def publish(snapshot: Snapshot) -> Snapshot:
     """Make the snapshot current. If the same work was published meanwhile, that is returned instead."""
     out, manifest = snapshot.out, snapshot.manifest
-    folder = f"runs/{manifest.run_id}"
-    present = {f"{folder}/{name}" for name in (out / folder).names()}
-    if missing := {path for path in manifest.files() if path.startswith(folder)} - present:
-        raise MiningError(f"{out}: {min(missing)} was removed during the run, so nothing was published. Run it again.")
-    out.create(commit_path(manifest.commit), manifest.model_dump_json(indent=1).encode())
+    manifest.seals = sealed(out, manifest)
+    fields = json.loads(manifest.model_dump_json())
+    fields["checksum"] = _checksum(fields)
+    out.create(commit_path(manifest.commit), json.dumps(fields, indent=1, ensure_ascii=False).encode())
     published = read_commit(out, manifest.commit)
     if published.manifest.run_id != manifest.run_id:
         raise ConflictError(

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from mining.errors import damaged
 from mining.store import drafts
 from mining.store.filesystems import connect, explaining, redact
 
@@ -26,7 +27,7 @@ Result = TypeVar("Result")
 
 _ROW_GROUP = 65_536
 _HASHES = ("key", "check")  # which do not compress
-_PLAIN = ("text", "row", "origin", "count", *_HASHES)  # which dictionary encoding would only slow down
+_PLAIN = ("text", "row", "link", "id", "count", *_HASHES)  # which dictionary encoding would only slow down
 _SIGNATURE = b"headline-mining"
 _REQUESTS_AT_ONCE = 16
 _HTML = {"ContentType": "text/html; charset=utf-8"}  # so that a browser shows it, straight from the store
@@ -96,9 +97,22 @@ class Folder:
             with file:
                 yield file
 
+    @contextmanager
+    def parquet(self, name: str, *, whole: bool = False) -> Iterator[pq.ParquetFile]:
+        """A stored table, whose pages are checked as they are read."""
+        try:
+            with self.open(name, whole=whole) as file:
+                yield pq.ParquetFile(file, pre_buffer=not self.is_local, page_checksum_verification=True)
+        except FileNotFoundError:
+            raise damaged(str(self), name, "it is missing") from None
+        except (pa.ArrowInvalid, OSError, UnicodeDecodeError) as error:
+            if getattr(error, "errno", None):  # a fault of the system; those of Arrow's decoder have no number
+                raise
+            raise damaged(str(self), name, "it cannot be read as it was written") from error
+
     def read_table(self, name: str, columns: list[str] | None = None) -> pa.Table:
-        with self.open(name, whole=columns is None) as file:
-            table = pq.ParquetFile(file, pre_buffer=not self.is_local).read(columns, use_threads=False)
+        with self.parquet(name, whole=columns is None) as file:
+            table = file.read(columns, use_threads=False)
         metadata = {key: value for key, value in (table.schema.metadata or {}).items() if key != _SIGNATURE}
         return table.replace_schema_metadata(metadata or None)
 
@@ -123,6 +137,7 @@ class Folder:
             "use_dictionary": [_leaf(field) for field in table.schema if field.name not in _PLAIN],
             "compression": {_leaf(field): "snappy" for field in table.schema if field.name not in _HASHES},
             "write_statistics": [column for column in table.column_names if column != "text"],
+            "write_page_checksum": True,
         }
         with self.writing(name, durable=True) as sink, pq.ParquetWriter(sink, table.schema, **options) as writer:
             writer.write_table(table, _ROW_GROUP)

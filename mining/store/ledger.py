@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
@@ -30,29 +29,38 @@ class Ledger:
 
     def between(self, low: int, high: int) -> list[pa.Table]:
         """The entries with keys from `low` to `high` inclusive, as sorted tables."""
-        return self._read(lambda least, most: least <= high and most >= low, lambda group: slice_keys(group, low, high))
+
+        def select(file: pq.ParquetFile, group: int, least: int, most: int) -> pa.Table | None:
+            if least > high or most < low:
+                return None
+            return slice_keys(file.read_row_group(group, use_threads=False), low, high)
+
+        return self._read(select)
 
     def lookup(self, keys: NDArray[np.uint64]) -> list[pa.Table]:
         """The entries with any of these ascending keys, as sorted tables."""
 
-        def within(least: int, most: int) -> NDArray[np.uint64]:
-            return keys[keys.searchsorted(np.uint64(least)) : keys.searchsorted(np.uint64(most), "right")]
+        def select(file: pq.ParquetFile, group: int, least: int, most: int) -> pa.Table | None:
+            wanted = np.unique(keys[keys.searchsorted(np.uint64(least)) : keys.searchsorted(np.uint64(most), "right")])
+            if not len(wanted):
+                return None
+            entries = file.read_row_group(group, use_threads=False)
+            held = np.asarray(entries["key"])
+            starts = held.searchsorted(wanted)
+            runs = held.searchsorted(wanted, "right") - starts
+            return entries.take(np.repeat(starts - np.cumsum(runs) + runs, runs) + np.arange(runs.sum()))
 
-        def matching(group: pa.Table) -> pa.Table:
-            wanted = within(group["key"][0].as_py(), group["key"][-1].as_py())
-            return group.filter(pc.is_in(group["key"], pa.array(wanted)))
+        return self._read(select) if len(keys) else []
 
-        return self._read(lambda least, most: len(within(least, most)) > 0, matching) if len(keys) else []
-
-    def _read(self, may_hold: Callable[[int, int], bool], select: Callable[[pa.Table], pa.Table]) -> list[pa.Table]:
+    def _read(self, select: Callable[[pq.ParquetFile, int, int, int], pa.Table | None]) -> list[pa.Table]:
+        """`select(file, row group, its least key, its greatest)` for each row group."""
         tables = []
         for path in filter(self.parts.get, self.parts):
-            with self.out.open(path) as source:
-                file = pq.ParquetFile(source, pre_buffer=not self.out.is_local)
+            with self.out.parquet(path) as file:
                 key = file.metadata.schema.to_arrow_schema().get_field_index("key")
                 bounds = (file.metadata.row_group(i).column(key).statistics for i in range(file.num_row_groups))
-                wanted = [i for i, bound in enumerate(bounds) if may_hold(bound.min, bound.max)]
-                if groups := [select(file.read_row_group(i, use_threads=False)) for i in wanted]:
+                selected = (select(file, i, bound.min, bound.max) for i, bound in enumerate(bounds))
+                if groups := [group for group in selected if group is not None]:
                     tables.append(pa.concat_tables(groups).combine_chunks())
         return tables
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Files = dict[str, str]
 """Small tables by name, each a Parquet file relative to OUT."""
@@ -17,10 +17,11 @@ class Record(BaseModel):
 
 
 class Counts(Record):
-    """`rows_read` = `documents` + `rejected` + `blank`; the others count among `documents`."""
+    """`rows_read` = `documents` + `passed_over` + `rejected` + `blank`; the others count among `documents`."""
 
     rows_read: int = 0
     documents: int = 0
+    passed_over: int = 0  # rows whose article is among the documents already
     rejected: int = 0
     blank: int = 0
     duplicates: int = 0
@@ -31,22 +32,58 @@ class Counts(Record):
         return Counts(**{name: count + getattr(other, name) for name, count in self})
 
 
+class Unfinished(Record):
+    """A stored row or reject that ended its file without a line ending, so its writer may not have finished it."""
+
+    source: str
+    row: int
+    start: str  # of its text, or of the raw record if it was rejected
+    date: str | None = None
+    mark: str | None = None  # a hash of the whole row; None if it was rejected
+
+
 class Input(Record):
     source: str
     size: int
-    version: str  # the ETag or the modification time
+    version: str  # the ETag or the modification time; empty if the file has to be read again
     documents: int = 0
+    passed_over: int = 0
     blank: int = 0
+    unreadable_dates: int = 0
+    columns: dict[str, list[str]] = {}  # the file's own names for "text", "date", "link" and so on
+    options: dict[str, Any] = {}  # the reading options that it was read with, where they were not the defaults
+    date_orders: dict[str, str] = {}  # by layout, as its dates were read
+    real_path: str | None = None  # if `source` leads through a link
     digests: dict[str, int] = {}  # of its rows each time that it was read, with the last row's number
-    copy_of: str | None = None
+    landmarks: list[str] = []  # hashes of its first and last whole headlines
+    copy_of: str | None = None  # the name that it had before it was renamed
     holds_lost_rows: bool = False  # whether rows stored from it were gone when it was last read
+    unfinished: Unfinished | None = None
+
+    @property
+    def origin(self) -> str:
+        """The same for a file under all its names, and for all partitions of a dataframe."""
+        return self.copy_of or whole_of(self.source)
+
+
+def whole_of(source: str) -> str:
+    """A source's name, or that of the Dask dataframe of which it is a partition."""
+    return source.partition("/")[0] if source.startswith("dataframe-") else source
+
+
+class Seal(Record):
+    """A stored file as it was when it was published."""
+
+    size: int
+    version: str  # the ETag or the modification time
+    crc32: int | None = None  # on disk; in object storage the ETag follows the content
 
 
 class Manifest(Record):
     format_version: int = FORMAT_VERSION
     commit: int
     run_id: str
-    command: str  # run, update or refit
+    command: str  # run, update, refit or forget
     created: str
     settings: dict[str, Any]
     versions: dict[str, str]
@@ -58,6 +95,9 @@ class Manifest(Record):
     reject_reasons: dict[str, int] = {}  # the commonest, with their counts
     first_date: str | None
     last_date: str | None
+    fitted_rows: int = 0  # how many distinct texts there were when the models were fitted
+    rewritten_at: int = 0  # the last commit that wrote `documents` anew; later ones have only added rows to its end
+    focus: dict[str, Any] | None = None  # if these are selected rows of other results
     notices: list[str]
     findings: dict[str, Any]  # what analyses say of this run alone, such as drift
     tables: dict[str, list[str]]
@@ -65,6 +105,7 @@ class Manifest(Record):
     tallies: dict[str, Files]
     ledgers: dict[str, list[str]]
     file_rows: dict[str, int]  # for the files of ledgers and of tables that grow with the corpus
+    seals: dict[str, Seal] = {}
     report: str | None = None
 
     def files(self) -> set[str]:

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 
-from mining.errors import InputError
+from mining.errors import DamageError, InputError
 from mining.store.attempts import FOLDER, RUN_ID, Attempt, attempting, attempts, commit_of, rivals
 from mining.store.commits import commit_numbers, commit_path, latest, read_commit
+from mining.store.damage import RESTART_RECORD, refuse_damage, refuse_orphans
 from mining.store.folder import Folder
 
 _IN_A_RUN = re.compile(rf"runs/({RUN_ID})/(.+)")
-_RESTART_RECORD = r"models/[\w-]+/fitted\.json"
-_BY_PRODUCT = re.compile(rf"{_RESTART_RECORD}|report\.html|scratch-[0-9a-f]{{12}}/.+|(.+/)?\.[0-9a-f]{{32}}\.draft")
+_BY_PRODUCT = re.compile(rf"{RESTART_RECORD}|report\.html|scratch-[0-9a-f]{{12}}/.+|(.+/)?\.[0-9a-f]{{32}}\.draft")
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,17 @@ def prune(out: Folder, keep: int, *, dry_run: bool = False) -> Pruned:
     numbers = commit_numbers(out)
     if not numbers and not any(_IN_A_RUN.fullmatch(name) or name.startswith(FOLDER) for name in names):
         raise InputError(f"{out}: no results there, so nothing to prune.")
+    if numbers:
+        refuse_damage(read_commit(out, numbers[-1]), thorough=True)  # older commits may be the way out
+    else:
+        refuse_orphans(out, names)
     oldest = min([*numbers[-keep:], *(attempt.commit - 1 for attempt in live)], default=0)
     kept, old = [n for n in numbers if n >= oldest], [n for n in numbers if n < oldest]
     needed = {path for number in kept for path in read_commit(out, number).manifest.files()}
-    named = {path for number in old for path in read_commit(out, number).manifest.files()}
+    named: set[str] = set()
+    for number in old:
+        with suppress(DamageError):  # its tables are known by their signatures too
+            named |= read_commit(out, number).manifest.files()
 
     busy = {attempt.run_id for attempt in live}
     unneeded = defaultdict(list)
@@ -88,7 +96,7 @@ def _clear(out: Folder, run_id: str, files: list[str], newest: int) -> bool:
         if rivals(out, clearing, "work") or _is_published(out, run_id, after=newest):
             return False
         # A restart trusts these records to name files that exist.
-        records = {name for name in files if re.search(_RESTART_RECORD, name)}
+        records = {name for name in files if re.search(RESTART_RECORD, name)}
         out.remove_files(records)
         out.remove_files(name for name in files if name not in records)
     return True

@@ -67,6 +67,7 @@ def test_every_record_is_accounted_for(tmp_path):
     assert results.manifest["counts"] == {
         "rows_read": 43,
         "documents": 41,
+        "passed_over": 0,
         "rejected": 1,
         "blank": 1,
         "duplicates": 1,
@@ -104,8 +105,8 @@ def test_s3_gives_the_same_tables_as_a_disk(demo_csv, tmp_path, bucket):
 
 
 def test_a_run_that_would_drop_sources_needs_replace(demo_rows, tmp_path):
-    for name in "ab":
-        demo_rows.head(50).to_csv(tmp_path / f"{name}.csv", index=False)
+    for name, rows in {"a": demo_rows[:50], "b": demo_rows[50:100]}.items():
+        rows.to_csv(tmp_path / f"{name}.csv", index=False)
     mining.run(tmp_path / "a.csv", tmp_path / "out", **LIGHT)
     with pytest.raises(mining.InputError, match=r"a\.csv.*--replace"):
         mining.run(tmp_path / "b.csv", tmp_path / "out", **LIGHT)

@@ -9,14 +9,13 @@ import pytest
 
 import mining
 from mining.demo import generate
-from mining.store.manifest import FORMAT_VERSION
 
 RELEASED = Path(__file__).with_name("released")
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(params=sorted(RELEASED.glob("format-*.zip")), ids=lambda path: path.stem)
 def out(request, tmp_path):
-    shutil.unpack_archive(RELEASED / f"format-{request.param}.zip", tmp_path / "results")
+    shutil.unpack_archive(request.param, tmp_path / "results")
     return tmp_path / "results"
 
 

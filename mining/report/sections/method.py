@@ -49,6 +49,8 @@ def _findings(stored: Stored) -> Iterator[str]:
         yield f"Every row was usable: {counts.rows_read:,} in all."
     else:
         yield f"Of {wording.counted(counts.rows_read, 'rows')} read, {counts.documents:,} could be used."
+    if counts.passed_over:
+        yield f"{counts.passed_over:,} were passed over, because another row gave the same article."
     if counts.duplicates:
         role = "count like any other row" if stored.counted == "rows" else "count in volumes and cluster sizes only"
         yield f"Repeats of an earlier text, {wording.percent(counts.duplicates / counts.documents)} of those, {role}."
@@ -63,6 +65,7 @@ def _accounts(stored: Stored) -> Table:
         "Used, and repeating an earlier text": counts.duplicates,
         "Used, without a date": counts.undated,
         "Used, with a date that could not be read": counts.unreadable_dates,
+        "Passed over, as the article was known": counts.passed_over,
         "Left out as blank": counts.blank,
         "Rejected": counts.rejected,
     }

@@ -16,7 +16,7 @@ _BURSTS = 4
 
 def build(stored: Stored) -> Section | None:
     manifest = stored.manifest
-    if manifest.command == "run":
+    if manifest.command in ("run", "forget"):
         return None
     findings, blocks = [_added(stored), *_fit(stored)], list(_bursts(stored))
     if manifest.command == "refit":
@@ -47,7 +47,7 @@ def _fit(stored: Stored) -> Iterator[str]:
     elif drift := stored.manifest.findings.get("drift"):
         if drift["refit_due"]:
             yield f"{drift['reason']} A refit is due."
-        elif drift["rows"]:
+        elif drift["rows"] and drift.get("judged", True):
             yield (
                 f"The clusters still fit: {wording.percent(drift['unknown_share'])} of the new terms are unknown to "
                 f"them, against {wording.percent(drift['fitted_unknown_share'])} when they were fitted."

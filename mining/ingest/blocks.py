@@ -1,0 +1,87 @@
+"""Rows on their way into `documents`, with the hashes by which they are judged."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from mining.settings import Settings
+from mining.store.ledger import Parts
+from mining.text.cleaning import clean
+from mining.text.hashing import chain_each, hash_64, hash_128
+
+DETAILS = ("outlet", "link", "id", "language")
+ROW_BITS = 24
+"""A row's place is its block's number above its own, so places order all of a run's rows."""
+UNDATED = 2**22 - 1
+
+_DAYS_BEFORE_1970 = 2**20
+
+Mask = NDArray[np.bool_]
+Ledgers = dict[str, Parts]
+
+
+def row_schema(settings: Settings) -> pa.Schema:
+    """The columns of `documents` that no analysis adds."""
+    own = {"source": pa.string(), "row": pa.int64(), "date": pa.date32(), "text": pa.string()}
+    return pa.schema(own | {"is_duplicate": pa.bool_()} | dict.fromkeys((*DETAILS, *settings.keep), pa.string()))
+
+
+def hash_rows(rows: pa.Table, kept: tuple[str, ...]) -> pa.Table:
+    """Hashes of each row's `text`, of its `content` (text, day and kept columns), and of what `repeats` match."""
+    text, check = hash_128(clean(rows["text"].combine_chunks()))
+    details = days_of(rows).astype(np.uint64)
+    for name in kept:
+        if name.lower() not in DETAILS:
+            details = chain_each(details, hash_64(rows[name].combine_chunks()))
+    content = chain_each(text, details)
+    return pa.table({"text": text, "content": content, "check": check, "repeats": text, "repeats_check": check})
+
+
+def days_of(rows: pa.Table) -> NDArray[np.int32]:
+    """Positive, and in the order of the dates, with undated rows last."""
+    days = rows["date"].cast(pa.int32()).fill_null(UNDATED - _DAYS_BEFORE_1970)
+    return np.asarray(np.asarray(days) + _DAYS_BEFORE_1970, np.int32)
+
+
+def first_places(blocks: int) -> list[int]:
+    return [index << ROW_BITS for index in range(blocks)]
+
+
+@dataclass(frozen=True)
+class Block:
+    index: int
+    rows: pa.Table
+    marks: pa.Table  # from `hash_rows`; stored rows have some more
+
+    @property
+    def places(self) -> NDArray[np.int64]:
+        return np.arange(len(self.rows)) + (self.index << ROW_BITS)
+
+    def mark(self, name: str, default: int | None = None) -> NDArray[Any]:
+        if default is not None and name not in self.marks.column_names:
+            return np.full(len(self.rows), default, np.int8)
+        return np.asarray(self.marks[name])
+
+    def where(self, wanted: Mask) -> Block:
+        return self if wanted.all() else Block(self.index, self.rows.filter(wanted), self.marks.filter(wanted))
+
+    def flagged(self, places: Any) -> Mask:
+        flags = np.zeros(len(self.rows), np.bool_)
+        flags[np.asarray(places) - (self.index << ROW_BITS)] = True
+        return flags
+
+
+def sorted_by_key(entries: dict[str, Any]) -> pa.Table:
+    return pa.table(entries).take(np.argsort(entries["key"]))
+
+
+def in_runs(keys: NDArray[np.uint64]) -> Mask:
+    """Which of these sorted keys occur more than once."""
+    repeats = np.zeros(len(keys) + 1, np.bool_)
+    repeats[1:-1] = keys[1:] == keys[:-1]
+    return repeats[1:] | repeats[:-1]

@@ -1,0 +1,109 @@
+"""Reading a file as it was read before. Other options would give other rows, which would all pass for new."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mining.errors import InputError
+from mining.settings import Settings, flag
+from mining.settings.reading import ReadingSettings
+from mining.sources import Source, collecting, read
+from mining.store.manifest import Input
+from mining.text.cleaning import clean
+from mining.text.hashing import hash_64
+
+FOR_ONE_UPDATE = frozenset(ReadingSettings.model_fields) - {"keep"}
+_REMEMBERED = FOR_ONE_UPDATE - {"max_rejected"}
+
+Options = dict[str, Any]
+
+
+def options_of(settings: ReadingSettings) -> Options:
+    return settings.model_dump(mode="json", include=set(_REMEMBERED), exclude_defaults=True)
+
+
+def under_stored_names(sources: list[Source], stored: Collection[str]) -> list[Source]:
+    """A file is the same source through any symbolic link."""
+    names = {source.name for source in sources}
+    if names <= set(stored):
+        return sources
+    by_path = {os.path.realpath(name): name for name in stored if name not in names and os.path.isabs(name)}
+    return [
+        source
+        if source.name in stored or source.name != source.url
+        else replace(source, name=by_path.get(os.path.realpath(source.url), source.name))
+        for source in sources
+    ]
+
+
+def as_read_before(
+    sources: list[Source], stored: Mapping[str, Input], unchanged: Collection[str], settings: Settings, given: Options
+) -> list[Source]:
+    """Each source with the options to read it by. `given` has the reading options that this command was given."""
+    tonight = options_of(settings)
+    unusual = [known for known in stored.values() if known.options != tonight and known.landmarks]
+
+    def choose(source: Source) -> Options:
+        if known := stored.get(source.name):
+            asked = {name: value for name, value in given.items() if name in _REMEMBERED}
+            mixed = options_of(ReadingSettings.model_validate(known.options | asked))
+            # A file that holds none of its old rows is another file, to which the command's options apply.
+            if mixed == known.options or not _landmarks_in(source, known.options, [known], settings):
+                return mixed
+            return known.options | ({"date_order": settings.date_order} if "date_order" not in known.options else {})
+        moved = [each for each in unusual if each.size < source.size and each.source not in unchanged]
+        return _of_a_twin(source, [each for each in unusual if each.size == source.size] + moved, settings, tonight)
+
+    return [_with_options(source, choose(source), tonight) for source in sources]
+
+
+def _of_a_twin(source: Source, candidates: list[Input], settings: Settings, otherwise: Options) -> Options:
+    """The options of the stored file that this one is a copy or a continuation of."""
+    for options in {json.dumps(known.options, sort_keys=True): known.options for known in candidates}.values():
+        alike = [known for known in candidates if known.options == options]
+        found = _landmarks_in(source, options, alike, settings)
+        if any(found.issuperset(known.landmarks) for known in alike):
+            return options
+    return otherwise
+
+
+def _landmarks_in(source: Source, options: Options, known: Sequence[Input], settings: Settings) -> set[str]:
+    """Those of the stored files' landmarks that the source shows when it is read with these options."""
+    wanted, found = np.array([int(mark, 16) for each in known for mark in each.landmarks], np.uint64), set()
+    if source.frame is not None:
+        return set()
+    try:
+        with collecting([]):
+            for batch in read(source, settings.model_copy(update=_validated(options))):
+                found.update(wanted[np.isin(wanted, hash_64(clean(batch.rows["text"].combine_chunks())))].tolist())
+    except InputError:
+        return set()
+    return {f"{mark:016x}" for mark in found}
+
+
+def _with_options(source: Source, options: Options, tonight: Options) -> Source:
+    validated = _validated(options)
+    differing = [name for name in sorted(_REMEMBERED) if options.get(name) != tonight.get(name)]
+    if not differing:
+        return source
+    flags = ", ".join(
+        f"with {flag(name)} {_typed(options[name])}" if options.get(name) else f"without {flag(name)}"
+        for name in differing
+    )
+    notice = f"{source.name} is read as before, {flags}. To read it in another way, first use `headlines forget`."
+    return replace(source, options=validated, notices=(*source.notices, notice))
+
+
+def _typed(value: Any) -> str:
+    return ",".join(value) if isinstance(value, list) else str(value)
+
+
+def _validated(options: Options) -> Options:
+    reading = ReadingSettings.model_validate(options)
+    return {name: getattr(reading, name) for name in _REMEMBERED}

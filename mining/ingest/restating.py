@@ -1,0 +1,123 @@
+"""Taking in the stored rows again, which gives everything that was derived from them a fresh start.
+
+A stored document stays one unless it is taken out. A row that was passed over becomes one if its article is.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mining.corpus.workspace import Workspace
+from mining.engine.lazy import Lazy
+from mining.engine.storage import Keep, Storage
+from mining.ingest import passed_over
+from mining.ingest.blocks import Block, hash_rows, row_schema
+from mining.ingest.holdings import Holdings
+from mining.ingest.intake import Intake
+from mining.ingest.judging import Hashed, judge
+from mining.ingest.plan import Plan
+from mining.ingest.sightings import OPEN, Fate
+from mining.ingest.unfinished import is_among
+from mining.store.manifest import Input, Unfinished
+
+
+def restate(
+    plan: Plan, held: Holdings, cut: list[Unfinished], recalled: Sequence[str], storage: Storage, workspace: Workspace
+) -> Intake:
+    """All stored rows but those of forgotten sources and the `cut` ones, with the `recalled` columns of analyses."""
+    assert plan.base
+    inputs = [known for known in held.inputs.values() if known.source not in plan.forgotten]
+    names, stored_columns = [known.source for known in inputs], plan.base.schema("documents").names
+    columns = [name for name in [*row_schema(plan.settings).names, *recalled] if name in stored_columns]
+    with storage.engine.stage("duplicates"):
+        context = (columns, names, cut, bool(cut or plan.forgotten), workspace)
+        loaded = storage.keep(_load, list(passed_over.stretches(plan.base)), *context, label="load stored rows")
+        blocks = [Lazy(Block, index, *tables) for index, tables in enumerate(kept for _, kept in loaded if kept)]
+        hashed = Hashed(blocks, names, [known.origin for known in inputs], any(has_names for has_names, _ in loaded))
+        judged = judge(hashed, {}, 0, plan.commit, storage, workspace)
+
+    # Of format 1, only the total is known.
+    unplaced = held.unreadable_dates - sum(known.unreadable_dates for known in held.inputs.values())
+    read_again = _to_read_again(plan, held)
+    recounted = {}
+    for at, known in enumerate(inputs):
+        was_unreadable = any(line.source == known.source and line.date is None for line in cut)
+        changes = {
+            "documents": int(judged.added[at]),
+            "passed_over": int(judged.passed_over[at]),
+            "unreadable_dates": max(0, min(known.unreadable_dates - was_unreadable, int(judged.undated[at]))),
+            "unfinished": None if known.unfinished in cut else known.unfinished,
+            "version": "" if known.source in read_again else known.version,
+        }
+        recounted[known.source] = known.model_copy(update=changes)
+    undated = int(judged.undated.sum())
+    unreadable = min(undated, unplaced + sum(known.unreadable_dates for known in recounted.values()))
+    left = replace(
+        held,
+        inputs=recounted,
+        ledgers=judged.ledgers,
+        duplicates=judged.duplicates,
+        undated=undated,
+        unreadable_dates=unreadable,
+    )
+    return Intake(left, judged.rows, notices=_notices(plan, held, left, cut, read_again))
+
+
+def _to_read_again(plan: Plan, held: Holdings) -> set[str]:
+    """The sources that had rows of which there is now no record."""
+    if any(f"/{name}/" in path for path in plan.damaged for name in ("rejects", passed_over.LEDGER)):
+        return set(held.inputs)
+    origins = {held.inputs[name].origin for name in plan.forgotten}
+    return {name for name, known in held.inputs.items() if known.origin in origins} - plan.forgotten
+
+
+def _load(
+    stretch: passed_over.Stretch,
+    keep: Keep,
+    columns: list[str],
+    names: list[str],
+    cut: list[Unfinished],
+    takes_out: bool,
+    workspace: Workspace,
+) -> bool:
+    """Keep the rows and their marks, if any are left, and say whether one has a link or an id."""
+    rows, commits = stretch.load(columns)
+    sources = pc.index_in(rows["source"], pa.array(names, pa.string()))
+    stays = np.asarray(sources.is_valid()) & ~is_among(rows, cut)
+    rows, commits = rows.drop_columns("source").add_column(0, "source", sources).filter(stays), commits[stays]
+    if not len(rows):
+        return False
+    for absent in (field for field in row_schema(workspace.settings) if field.name not in rows.column_names):
+        rows = rows.append_column(absent, pa.nulls(len(rows), absent.type))
+    marks = hash_rows(rows, workspace.settings.keep)
+    fates = np.where(commits == 0, Fate.ADDED, OPEN if takes_out else Fate.PASSED_OVER).astype(np.int8)
+    was_first = pc.invert(rows["is_duplicate"].fill_null(True))
+    for name, values in {"commit": pa.array(commits), "fate": pa.array(fates), "was_first": was_first}.items():
+        marks = marks.append_column(name, values)
+    keep(rows.drop_columns("is_duplicate"))
+    keep(marks)
+    return any(rows[name].null_count < len(rows) for name in ("link", "id"))
+
+
+def _notices(plan: Plan, before: Holdings, after: Holdings, cut: list[Unfinished], read_again: set[str]) -> list[str]:
+    notices = [f"{line.source}: row {line.row:,} was half written, and the whole row takes its place." for line in cut]
+    if plan.damaged:
+        notices.append(f"Made up for {_listed(plan.damaged)}, which was damaged.")
+    if plan.forgotten:
+        gone: list[Input] = [before.inputs[name] for name in sorted(plan.forgotten)]
+        documents = sum(known.documents for known in gone)
+        notices.append(f"Forgot {_listed([known.source for known in gone])}, with {documents:,} documents.")
+        if still_there := after.counts.documents - before.counts.documents + documents:
+            notices.append(f"{still_there:,} of those articles are in other files too, and now come from there.")
+    if read_again:
+        notices.append(f"The next update reads {_listed(sorted(read_again))} again.")
+    return notices
+
+
+def _listed(names: Sequence[str]) -> str:
+    return names[0] + (f" and {len(names) - 1:,} more" if len(names) > 1 else "")
