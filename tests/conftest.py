@@ -11,6 +11,8 @@ from tests import services
 
 # Without this, botocore looks for credentials at a cloud metadata address.
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+# The encoder adds seconds to a run. A test that wants it names it; see the `model` fixture.
+os.environ["HEADLINES_MODEL"] = "none"
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck)
@@ -24,6 +26,14 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the real corpora are not at ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def model():
+    """The real encoder's name. The first test to use it fetches it from Hugging Face."""
+    from mining.features.meaning import DEFAULT_MODEL
+
+    return DEFAULT_MODEL
 
 
 @pytest.fixture(scope="session")

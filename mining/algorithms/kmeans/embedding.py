@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 
 from mining.process_wide import configured
+from mining.text.compiled import cached
 
 FEWEST_DIMENSIONS, MOST_DIMENSIONS = 3, 64
 SEEDING_ROWS = 5_000
@@ -41,7 +42,7 @@ class Embedding:
         starts, _ = kmeans_plusplus(points[:SEEDING_ROWS], k, random_state=seed, n_local_trials=12)
         # The sample is here, and too small to be worth sending or to repay optimising its graphs.
         with configured({"scheduler": "synchronous", "array_optimize": None}):
-            model = _kmeans_class()(k, init=starts, max_iter=ITERATIONS)
+            model = kmeans_class()(k, init=starts, max_iter=ITERATIONS)
             return np.asarray(model.fit(da.from_array(points, chunks=-1, name=False)).labels_, np.int32)
 
 
@@ -50,12 +51,12 @@ def _components(k: int) -> int:
 
 
 @cache
-def _kmeans_class() -> Any:
+def kmeans_class() -> Any:
     from dask_ml.cluster import KMeans, k_means
     from numba.core.dispatcher import Dispatcher
 
     # dask-ml would compile its inner loop again in every process, which takes longer than the whole fit.
     for member in vars(k_means).values():
         if isinstance(member, Dispatcher):
-            member.enable_caching()
+            cached(member)
     return KMeans

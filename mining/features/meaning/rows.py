@@ -1,0 +1,24 @@
+"""Each row's vector, for analyses that need "meaning"."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mining.algorithms.vectors import Codes, to_vectors
+from mining.corpus.columns import feature_column
+from mining.features.meaning.space import Space
+from mining.steps import Journal, Partition
+
+COLUMN = "meaning"
+
+
+def space_of(journal: Journal) -> Space | None:
+    """None where the job goes by words alone."""
+    return Space.of(journal.models["meaning"])
+
+
+def codes_of(partition: Partition) -> Codes:
+    """Unit vectors in whole numbers. A row without meaning has zeros, and by words alone there are no columns."""
+    if not partition.has(feature_column(COLUMN)):
+        return np.zeros((len(partition), 0), np.int8)
+    return to_vectors(partition.feature(COLUMN), np.int8)
