@@ -129,7 +129,9 @@ class _Chooser:
         self.names, self.settings = list(own), settings
         self.added: dict[int, Inner | str | None] = {}
         self.parents: set[int] = set()
-        self.examples = cache(lambda at: [cell for cell in examples(at) if (cell or "").strip().lower() not in MISSING])
+        self.examples = cache(
+            lambda at: [cell for cell in examples(at) if cell and cell.strip().lower() not in MISSING]
+        )
         asked = [*asked_texts(own, settings), settings.date_column or "", *settings.keep]
         self.inner_examples: dict[int, bool] = {}
         for at, name in enumerate(own):

@@ -53,42 +53,68 @@ class Sample:
         return sum(len(row) == width and any(cell[:1].strip() for cell in row[1:]) for row in rows) / len(rows)
 
 
+@dataclass(frozen=True)
+class TableLayout:
+    """What it takes to read any run of a file's records."""
+
+    delimiter: str
+    columns: Columns
+    header_bytes: int
+
+    @property
+    def pattern(self) -> bytes:
+        """Three regular records, which the inside of a quoted field seldom resembles."""
+        delimiter = re.escape(self.delimiter.encode())
+        field = rb'(?:"[^"]*+(?:""[^"]*+)*+"|[^"%b\r\n]*+)' % delimiter
+        return rb"(?:%b(?:%b%b){%d}[\r\n]++){3}" % (field, delimiter, field, self.columns.width - 1)
+
+    def records(self, blocks: Ending, place: str, *, is_start: bool = True, is_end: bool = True) -> Iterator[Records]:
+        columns, delimiter = self.columns, self.delimiter.encode()
+        first, others = peek(blocks, self.header_bytes + 1)
+        body = chain([next(others)[self.header_bytes :]], others) if is_start and first else others
+        done, rest, first_doubtful = 0, b"", b""
+        for lines in chain(whole_lines(body, place), [b""]):
+            final = not lines or len(rest) > limits.RECORD_BYTES
+            if final and rest and not is_end:
+                raise InputError(f"{place}: a quoted field runs on past this piece.")
+            whole, rest, hopeless, doubtful = cut_records(rest + lines, delimiter, columns.width, final=final)
+            first_doubtful = first_doubtful or doubtful
+            if whole:
+                records = _parse_records(whole, self.delimiter, columns, done)
+                done += len(records.numbers) + len(records.malformed)
+                yield records
+            if hopeless and not lines and blocks.is_open and len(rest.splitlines()) == 1:
+                cut = Reject(done + 1, "cut short inside quotes", rest.decode().strip())
+                nothing = dict.fromkeys(columns.wanted, pa.array([], pa.string()))
+                yield Records(columns, nothing, np.arange(0), lambda _: [], [cut])
+            elif hopeless:
+                raise InputError(
+                    f"{place}, row {done + 1:,}: an unclosed quote would swallow the rows after it, or more than "
+                    f"{limits.RECORD_BYTES // limits.MB} MB: {_start_of(rest)}. "
+                    "Close the quote, or quote the whole field and double the quotes inside it."
+                )
+        if first_doubtful:
+            notify(
+                f"{place}: the lines from {_start_of(first_doubtful)} are quoted as one field, but could each be a "
+                "row. If they are rows, remove the stray quotes around them."
+            )
+
+
 def read_delimited(blocks: Iterator[bytes], settings: ReadingSettings, place: str) -> Iterator[Records]:
     head, blocks = peek(blocks, SAMPLE_BYTES)
+    if layout := lay_out_table(head, settings, place):
+        yield from layout.records(Ending(blocks), place)
+
+
+def lay_out_table(head: bytes, settings: ReadingSettings, place: str) -> TableLayout | None:
+    """None for a file that holds nothing."""
     sample = take_sample(head, settings)
     if not any(map(count_filled, sample.rows)) and len(head) < SAMPLE_BYTES:
-        return
+        return None
     skipped, columns = lay_out(sample.rows, sample.header, settings, place)
     if sample.starts[skipped] > _SAMPLE_END:
         raise InputError(f"{place}: its header runs past the first {SAMPLE_BYTES:,} bytes. Save fewer columns.")
-    delimiter = sample.delimiter if columns.width > 1 else _NO_DELIMITER
-    blocks = chain([next(blocks)[sample.starts[skipped] :]], blocks)
-
-    done, rest, first_doubtful = 0, b"", b""
-    ending = Ending(blocks)
-    for lines in chain(whole_lines(ending, place), [b""]):
-        final = not lines or len(rest) > limits.RECORD_BYTES
-        whole, rest, hopeless, doubtful = cut_records(rest + lines, delimiter.encode(), columns.width, final=final)
-        first_doubtful = first_doubtful or doubtful
-        if whole:
-            records = _parse_records(whole, delimiter, columns, done)
-            done += len(records.numbers) + len(records.malformed)
-            yield records
-        if hopeless and not lines and ending.is_open and len(rest.splitlines()) == 1:
-            cut = Reject(done + 1, "cut short inside quotes", rest.decode().strip())
-            nothing = dict.fromkeys(columns.wanted, pa.array([], pa.string()))
-            yield Records(columns, nothing, np.arange(0), lambda _: [], [cut])
-        elif hopeless:
-            raise InputError(
-                f"{place}, row {done + 1:,}: an unclosed quote would swallow the rows after it, or more than "
-                f"{limits.RECORD_BYTES // limits.MB} MB: {_start_of(rest)}. "
-                "Close the quote, or quote the whole field and double the quotes inside it."
-            )
-    if first_doubtful:
-        notify(
-            f"{place}: the lines from {_start_of(first_doubtful)} are quoted as one field, but could each be a row. "
-            "If they are rows, remove the stray quotes around them."
-        )
+    return TableLayout(sample.delimiter if columns.width > 1 else _NO_DELIMITER, columns, sample.starts[skipped])
 
 
 def _start_of(text: bytes) -> str:

@@ -81,7 +81,7 @@ def repeated_headers(
     repeats = []
     for at in short[np.asarray(pc.is_in(text.take(short), strings_of(list(name_of))))].tolist():
         found = [name_of.get(str(values[at])) for values in (text, dates)]
-        if found[0] in texts and found[1] in (names[position] for position in columns.date):
+        if found[0] in texts and found[1] in [names[position] for position in columns.date]:
             repeats.append(at)
         elif None not in found and found[0] != found[1]:
             raise InputError(

@@ -11,11 +11,12 @@ from typing import IO, NamedTuple
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources.batches import Batch, Records, sort_out
-from mining.sources.columns import NO_DATES, text_position
+from mining.sources.columns import NO_DATES
 from mining.sources.date_order import DateEvidence
-from mining.sources.delimited import SAMPLE_BYTES, read_delimited, take_sample
+from mining.sources.delimited import SAMPLE_BYTES, read_delimited
 from mining.sources.file_names import Format, data_members, format_by_name
-from mining.sources.json_documents import is_wrapper, read_json
+from mining.sources.formats import PARQUET_MAGIC, refuse_unreadable, text_format
+from mining.sources.json_documents import read_json
 from mining.sources.json_lines import read_json_lines
 from mining.sources.named_values import Gatherer
 from mining.sources.names import listed
@@ -35,18 +36,10 @@ from mining.sources.streams import (
     starts_with,
     unpacked_blocks,
 )
-from mining.sources.text_files import DOCUMENTS, read_text
+from mining.sources.text_files import read_text
 from mining.store.filesystems import explaining
 
-_PARQUET_MAGIC = b"PAR1"
 _DECLARES_ENCODING = re.compile(rb"(?i)<\?xml[^>]* encoding=.(?!utf|us-ascii)")
-_TABLE_START = 4096
-_UNREADABLE = {
-    rb"\xd0\xcf\x11\xe0": "an old .xls workbook, or has a password. Save it as plain xlsx or CSV",
-    rb"(?s).{257}ustar[\x00 ]": "a tar archive. Unpack it and name the folder",
-    rb"%PDF-|ARROW1|SQLite format|Obj\x01|7z\xbc\xaf|Rar!\x1a|\x89PNG|\xff\xd8\xff": "not a format that can be read. "
-    "Save its rows as CSV, Parquet or JSON Lines",
-}
 
 
 class _Content(NamedTuple):
@@ -57,13 +50,22 @@ class _Content(NamedTuple):
 
 def read(source: Source, settings: ReadingSettings) -> Iterator[Batch]:
     """The source's records from front to back, a few megabytes at a time."""
-    columns, last_row, ending, has_dates = None, 0, Ending(iter(())), False
-    for records in _records(source, settings, ending):
+    ending = Ending(iter(()))
+    return sorted_out(_records(source, settings, ending), ending, source, settings)
+
+
+def sorted_out(
+    all_records: Iterator[Records], ending: Ending, source: Source, settings: ReadingSettings, *, is_start: bool = True
+) -> Iterator[Batch]:
+    columns, last_row, has_dates = None, 0, False
+    for records in all_records:
         columns, has_dates = records.columns, has_dates or bool(records.columns.date)
         yield (batch := sort_out(records, settings, source.name))
         last_row += batch.size
     if last_row and ending.is_open:
         yield Batch(batch.rows[:0], batch.rejects[:0], 0, DateEvidence(), unterminated=last_row)
+    if not is_start:
+        return
     if columns is None:
         if source.frame is None:
             notify(f"{source.name} has no rows.")
@@ -115,7 +117,7 @@ def _opened(source: Source, settings: ReadingSettings) -> Iterator[_Content]:
     name = source.member or source.name
     with explaining(source.url), ExitStack() as stack:
         file = stack.enter_context(open_file(source.url))
-        if starts_with(file, _PARQUET_MAGIC):
+        if starts_with(file, PARQUET_MAGIC):
             yield _Content(Format.PARQUET, file, iter(()))
             return
         if starts_with(file, ZIP_MAGIC):
@@ -127,12 +129,10 @@ def _opened(source: Source, settings: ReadingSettings) -> Iterator[_Content]:
             file = stack.enter_context(archive.open(name))
 
         head, blocks = peek(unpacked_blocks(file, source.name))
-        for magic, fault in _UNREADABLE.items():
-            if re.match(magic, head):
-                raise InputError(f"{source.name}: this is {fault}.")
-        if head.startswith((_PARQUET_MAGIC, ZIP_MAGIC)):
+        refuse_unreadable(head, source.name)
+        if head.startswith((PARQUET_MAGIC, ZIP_MAGIC)):
             file = stack.enter_context(spooled(blocks, source.name))
-            yield _Content(Format.PARQUET if head.startswith(_PARQUET_MAGIC) else Format.WORKBOOK, file, iter(()))
+            yield _Content(Format.PARQUET if head.startswith(PARQUET_MAGIC) else Format.WORKBOOK, file, iter(()))
             return
         named = format_by_name(name)
         if named is Format.PARQUET or (source.size == 0 and not head and name.endswith((".gz", ".zip", ".xlsx"))):
@@ -143,41 +143,10 @@ def _opened(source: Source, settings: ReadingSettings) -> Iterator[_Content]:
             yield _Content(Format.FEED, file, as_declared(blocks, source.name))
             return
         head, blocks = peek(as_utf8(blocks, settings.encoding, source.name), SAMPLE_BYTES)
-        yield _Content(_text_format(head, named, settings), file, blocks)
+        yield _Content(text_format(head, named, settings), file, blocks)
 
 
 def _only(members: list[str], place: str) -> str:
     if len(members) != 1:
         raise InputError(f"{place}: this is a zip file that holds {len(members)} data files. Give it a name in .zip.")
     return members[0]
-
-
-def _text_format(head: bytes, named: Format | None, settings: ReadingSettings) -> Format:
-    """Content decides where it can, as exports and URLs often have the wrong ending or none."""
-    start = head.lstrip()
-    if not start:
-        return Format.TEXT if named is Format.TEXT else Format.DELIMITED
-    if named is Format.FEED or re.match(rb"(?i)<(\?xml|rss|feed|rdf:|!doctype|html)", start):
-        return Format.FEED
-    if named in (Format.JSON, Format.JSON_LINES) or re.match(rb'\{\s*"|\[\s*\{', start):
-        return Format.JSON_LINES if _has_a_record_a_line(start, named, settings) else Format.JSON
-    is_table = named is not Format.TEXT or _is_table(head, settings)
-    return Format.DELIMITED if is_table else Format.TEXT
-
-
-def _has_a_record_a_line(start: bytes, named: Format | None, settings: ReadingSettings) -> bool:
-    first, *later = (line.strip() for line in start.splitlines())
-    if first in (b"{", b"[") or re.match(rb"\[\s*\{", first) or is_wrapper(first, settings):
-        return False
-    return named is Format.JSON_LINES or (first.startswith(b"{") and first.endswith(b"}") and bool(later))
-
-
-def _is_table(head: bytes, settings: ReadingSettings) -> bool:
-    """Spreadsheets save tables as .txt too."""
-    if settings.text_files == DOCUMENTS:
-        return False
-    if settings.text_files is None and text_position(settings) is not None:
-        return True
-    sample = take_sample(head[:_TABLE_START], settings)
-    header = sample.header
-    return header is not None and header.filled > 1 and (header.is_certain or sample.regularity > 0.7)

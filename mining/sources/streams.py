@@ -6,7 +6,7 @@ import re
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from typing import IO
@@ -38,8 +38,8 @@ def is_web(url: str) -> bool:
 
 
 @contextmanager
-def open_file(url: str) -> Iterator[IO[bytes]]:
-    """A seekable file. Web servers need not serve ranges, so theirs are downloaded first."""
+def open_file(url: str, size: int | None = None) -> Iterator[IO[bytes]]:
+    """A seekable file. Given its size, only the bytes that are read are fetched."""
     filesystem, path = connect(url)
     if is_web(url):
         with tempfile.NamedTemporaryFile() as copy:
@@ -52,7 +52,8 @@ def open_file(url: str) -> Iterator[IO[bytes]]:
                 raise InputError(f"{redact(url)}: the download failed ({cause}). Run the command again.") from None
             yield copy
     else:
-        with filesystem.open(path, "rb", block_size=limits.BATCH_BYTES) as file:
+        options = {"size": size, "cache_type": "none"} if size else {"block_size": limits.BATCH_BYTES}
+        with filesystem.open(path, "rb", **options) as file:
             yield file
 
 
@@ -60,6 +61,10 @@ def starts_with(file: IO[bytes], magic: bytes) -> bool:
     head = file.read(16)
     file.seek(0)
     return re.match(magic, head) is not None
+
+
+def is_packed(head: bytes) -> bool:
+    return any(re.match(magic, head) for magic in (ZIP_MAGIC, *_CODECS.values()))
 
 
 def unpacked_blocks(file: IO[bytes], place: str) -> Iterator[bytes]:
@@ -159,18 +164,6 @@ def whole_lines(blocks: Iterable[bytes], place: str) -> Iterator[bytes]:
         yield rest if rest.endswith(b"\r") else rest + b"\n"
 
 
-def as_utf8(blocks: Iterator[bytes], named: str | None, place: str) -> Iterator[bytes]:
-    """Text without its byte-order mark. Bytes that do not fit are an error, or marked if the encoding was named."""
-    lines = 1
-    for block in blocks:
-        if named or not is_plain(block):
-            head, blocks = peek(chain([block], blocks), len(block) + _SAMPLE_BYTES)
-            yield from recoded(blocks, named or encoding_of(head), place, strict=not named, lines=lines)
-            return
-        lines += _count_lines(block)
-        yield block
-
-
 def is_plain(block: bytes) -> bool:
     """Whether it is ASCII, which says nothing about the encoding. UTF-16 can look like it, but for its zeros."""
     return block.isascii() and b"\0" not in block[:2]
@@ -185,9 +178,27 @@ def encoding_of(head: bytes) -> str:
     return chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"] or "utf-8"
 
 
-def recoded(blocks: Iterable[bytes], encoding: str, place: str, *, strict: bool, lines: int = 1) -> Iterator[bytes]:
-    decoder = codecs.getincrementaldecoder(encoding)("strict" if strict else "mining.mark")
-    for number, block in enumerate(blocks):
+def as_utf8(
+    blocks: Iterator[bytes],
+    named: str | None,
+    place: str,
+    judge: Callable[[bytes], str] = encoding_of,
+    *,
+    is_start: bool = True,
+) -> Iterator[bytes]:
+    """Text without its byte-order mark. Bytes that do not fit are an error, or marked if the encoding was named."""
+    lines = 1
+    for block in blocks:
+        if named or not is_plain(block):
+            break
+        lines, is_start = lines + _count_lines(block), False
+        yield block
+    else:
+        return
+    head, blocks = peek(chain([block], blocks), len(block) + _JUDGED_BYTES)
+    encoding = codecs.lookup(named or judge(head)).name.removesuffix("-sig")
+    decoder = codecs.getincrementaldecoder(encoding)("mining.mark" if named else "strict")
+    for block in blocks:
         try:
             text = decoder.decode(block).encode()
         except UnicodeError as error:
@@ -197,7 +208,8 @@ def recoded(blocks: Iterable[bytes], encoding: str, place: str, *, strict: bool,
                 "--encoding utf-8; rows that do not fit that are then rejected."
             ) from None
         lines += _count_lines(text)
-        yield text if number else text.removeprefix(codecs.BOM_UTF8)
+        yield text.removeprefix(codecs.BOM_UTF8) if is_start else text
+        is_start = False
     if decoder.getstate()[0]:  # the file ends within a character
         yield UNDECODED.encode()
 

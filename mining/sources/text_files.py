@@ -28,10 +28,12 @@ _PROSE = re.compile(_SENTENCE_BREAK.pattern + r"|[a-z]{2}[.,]$|。")
 _LEADING_DATE = re.compile(r"\d{4}([-_.]?)\d\d\1\d\d(?!\d)")
 
 
-def read_text(blocks: Iterator[bytes], source: Source, settings: ReadingSettings) -> Iterator[Records]:
+def read_text(
+    blocks: Iterator[bytes], source: Source, settings: ReadingSettings, *, is_start: bool = True
+) -> Iterator[Records]:
     head, blocks = peek(blocks)
     kind = settings.text_files or source.text_files or judge({source.name: head})
-    if not settings.text_files and not _is_one_line(head):  # only some of the files were judged
+    if is_start and not settings.text_files and not _is_one_line(head):  # only some of the files were judged
         looks = looks_like(head)
         if looks != kind and LINES in (looks, kind):
             raise undecided(source.name)
@@ -44,7 +46,7 @@ def read_text(blocks: Iterator[bytes], source: Source, settings: ReadingSettings
     done = 0
     batches = [[_document(blocks)]] if kind == DOCUMENTS else map(bytes.splitlines, whole_lines(blocks, source.name))
     for number, texts in enumerate(batches):
-        if kind == LINES and number == 0 and texts and simplified(texts[0].decode()) in TEXT_NAMES:
+        if kind == LINES and is_start and number == 0 and texts and simplified(texts[0].decode()) in TEXT_NAMES:
             notify(f"{source.name}: taking {listed([texts.pop(0).decode().strip()])} for its header.")
         text = pa.array(texts, pa.string())
         values = [text, *(repeated(value, len(text)) for value in shared.values())]
