@@ -1,12 +1,13 @@
-"""Reading sources once, front to back, into blocks of bounded size."""
+"""Reading sources into blocks of bounded size: small files together, and a large one in pieces."""
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from dask.delayed import Delayed
@@ -14,8 +15,24 @@ from dask.delayed import Delayed
 from mining.corpus.workspace import Workspace
 from mining.engine.lazy import Lazy
 from mining.engine.storage import Keep, Storage
-from mining.errors import MiningError
-from mining.sources import DateEvidence, Source, collecting, has_changed, read
+from mining.errors import InputError, MiningError
+from mining.ingest.packing import Kept, Packer
+from mining.sources import (
+    Batch,
+    DateEvidence,
+    Piece,
+    Source,
+    collecting,
+    has_changed,
+    may_split,
+    read,
+    read_piece,
+    split,
+)
+
+log = logging.getLogger(__name__)
+
+_MOST_SPLIT_FILES = 1_000  # so many files keep the workers busy as they are
 
 
 @dataclass(frozen=True)
@@ -41,6 +58,29 @@ class Reading:
     unterminated: int | None = None
     changed: bool = False  # while it was read
 
+    @property
+    def size(self) -> int:
+        return self.rows + self.rejected + self.blank
+
+    def count(self, batch: Batch) -> None:
+        counts = len(batch.rows), len(batch.rejects), batch.blank
+        self.add(Reading(*counts, batch.dates, [], batch.columns, batch.placeholders))
+        self.unterminated = batch.unterminated
+
+    def add(self, later: Reading) -> None:
+        """Take in the next records of the same source, which were numbered from 1."""
+        if later.unterminated:
+            self.unterminated = self.size + later.unterminated
+        self.rows += later.rows
+        self.rejected += later.rejected
+        self.blank += later.blank
+        self.placeholders += later.placeholders
+        self.dates += later.dates
+        self.notices += later.notices
+        self.changed |= later.changed
+        for role, names in later.columns.items():
+            self.columns[role] = list(dict.fromkeys([*self.columns.get(role, ()), *names]))
+
 
 @dataclass(frozen=True)
 class Staged:
@@ -50,35 +90,73 @@ class Staged:
 
 
 @dataclass(frozen=True)
-class _Kept:
-    """A block, as the task that keeps it knows it."""
+class _Read:
+    """What one task read: some whole sources, or a piece of one."""
 
-    number: int
-    size: int
-    sources: range
+    readings: dict[int, Reading]
+    rows: list[Kept]
+    rejects: list[Kept]
+    has_failed: bool = False  # a piece that did, perhaps only because it was cut within a record
+
+
+_Work = tuple[int, Source | Piece]  # with the source's number
 
 
 def stage(sources: list[Source], storage: Storage, workspace: Workspace) -> Staged:
-    staged = Staged([], [], [])
-    groups = list(_groups(sources, workspace.partition_bytes))
-    for (readings, rows, rejects), tables in storage.keep(_stage_group, groups, workspace, label="read"):
-        staged.readings.extend(readings)
-        for blocks, kept in ((staged.rows, rows), (staged.rejects, rejects)):
-            blocks.extend(Block(tables[each.number], each.size, each.sources) for each in kept)
+    pieces, notices = _split_large(sources, storage, workspace)
+    done = storage.keep(_stage_group, list(_groups(sources, pieces, workspace)), workspace, label="read")
+    if failed := {number for result, _ in done if result.has_failed for number in result.readings}:
+        log.info("Reading %d file(s) again, each in one pass", len(failed))
+        again = storage.keep(_stage_group, [[(at, sources[at])] for at in sorted(failed)], workspace, label="read")
+        done = [each for each in done if failed.isdisjoint(each[0].readings)] + again
+        done.sort(key=lambda each: min(each[0].readings))
+
+    staged = Staged([Reading() for _ in sources], [], [])
+    for number in pieces.keys() - failed:
+        staged.readings[number] = Reading(notices=notices[number], changed=has_changed(sources[number]))
+    for result, tables in done:
+        before = staged.readings[min(result.readings)].size  # the records of the source's earlier pieces
+        for blocks, kept in ((staged.rows, result.rows), (staged.rejects, result.rejects)):
+            for each in kept:
+                table = Lazy(_renumbered, tables[each.number], before) if before else tables[each.number]
+                blocks.append(Block(table, each.size, each.sources))
+        for number, reading in result.readings.items():
+            staged.readings[number].add(reading)
+    staged.readings[:] = [Reading(changed=True) if reading.changed else reading for reading in staged.readings]
     return staged
 
 
-def _groups(sources: list[Source], most_bytes: int) -> Iterator[Any]:
-    """Runs of numbered sources, a task each: small files share a task, and so a partition."""
-    group: list[tuple[int, Source]] = []
+def _split_large(
+    sources: list[Source], storage: Storage, workspace: Workspace
+) -> tuple[dict[int, list[Piece]], dict[int, list[str]]]:
+    """The pieces of the files that can be read in parallel, and the notices about their first lines."""
+    least = max(workspace.partition_bytes // 2, sum(source.size for source in sources) // _MOST_SPLIT_FILES)
+    large = {number: source for number, source in enumerate(sources) if source.size > least and may_split(source)}
+    results = storage.engine.map(_split, list(large.values()), workspace, label="split") if large else []
+    found = {number: result for number, result in zip(large, results, strict=True) if len(result[0]) > 1}
+    return {at: pieces for at, (pieces, _) in found.items()}, {at: notices for at, (_, notices) in found.items()}
+
+
+def _split(source: Source, workspace: Workspace) -> tuple[list[Piece], list[str]]:
+    notices: list[str] = []
+    with collecting(notices), suppress(InputError, FileNotFoundError):  # reading it in one pass will say why
+        return split(source, workspace.settings.model_copy(update=source.options), workspace.partition_rows), notices
+    return [], []
+
+
+def _groups(sources: list[Source], pieces: dict[int, list[Piece]], workspace: Workspace) -> Iterator[Any]:
+    """A task's work each. Small files share a task, and so a partition."""
+    group: list[_Work] = []
     size = 0
     for number, source in enumerate(sources):
         is_lazy = isinstance(source.frame, Delayed)
-        if group and (is_lazy or size + source.size > most_bytes):
+        if group and (is_lazy or number in pieces or size + source.size > workspace.partition_bytes):
             yield group
             group, size = [], 0
         if is_lazy:
             yield Lazy(_with_frame, number, replace(source, frame=None), source.frame)
+        elif number in pieces:
+            yield from ([(number, piece)] for piece in pieces[number])
         else:
             group.append((number, source))
             size += source.size
@@ -86,70 +164,32 @@ def _groups(sources: list[Source], most_bytes: int) -> Iterator[Any]:
         yield group
 
 
-def _with_frame(number: int, source: Source, frame: Any) -> list[tuple[int, Source]]:
+def _with_frame(number: int, source: Source, frame: Any) -> list[_Work]:
     return [(number, replace(source, frame=frame))]
 
 
-def _stage_group(
-    group: list[tuple[int, Source]], keep: Keep, workspace: Workspace
-) -> tuple[list[Reading], list[_Kept], list[_Kept]]:
-    rows, rejects = _Packer(keep, workspace, "text"), _Packer(keep, workspace, "raw")
-    readings = []
-    for number, source in group:
-        reading = Reading()
+def _stage_group(group: list[_Work], keep: Keep, workspace: Workspace) -> _Read:
+    rows, rejects = Packer(keep, workspace, "text"), Packer(keep, workspace, "raw")
+    readings = {}
+    for number, work in group:
+        source = work.source if isinstance(work, Piece) else work
+        settings = workspace.settings.model_copy(update=source.options)
+        reading = readings[number] = Reading()
         try:
             with collecting(reading.notices):
-                for batch in read(source, workspace.settings.model_copy(update=source.options)):
+                for batch in read_piece(work, settings) if isinstance(work, Piece) else read(source, settings):
                     rows.add(number, batch.rows)
                     rejects.add(number, batch.rejects)
-                    reading.rows += len(batch.rows)
-                    reading.rejected += len(batch.rejects)
-                    reading.blank += batch.blank
-                    reading.dates += batch.dates
-                    reading.columns = batch.columns or reading.columns
-                    reading.placeholders += batch.placeholders
-                    reading.unterminated = batch.unterminated
-        except (MiningError, OSError):
+                    reading.count(batch)
+        except (MiningError, OSError) as error:
+            if isinstance(work, Piece) and isinstance(error, InputError | OSError):
+                return _Read(readings, [], [], has_failed=True)
             # A file that is still being written looks broken.
             if not has_changed(source):
                 raise
-        readings.append(Reading(changed=True) if has_changed(source) else reading)
-    return readings, rows.close(), rejects.close()
+        reading.changed = not isinstance(work, Piece) and has_changed(source)
+    return _Read(readings, rows.close(), rejects.close())
 
 
-@dataclass
-class _Packer:
-    """Cuts a stream of tables into blocks that each fit a partition."""
-
-    keep: Keep
-    workspace: Workspace
-    bulky_column: str
-    _blocks: list[_Kept] = field(default_factory=list)
-    _pending: list[pa.Table] = field(default_factory=list)
-    _rows: int = 0
-    _bytes: int = 0
-
-    def add(self, source: int, table: pa.Table) -> None:
-        table = table.add_column(0, "source", pa.array(np.full(len(table), source, np.int32)))
-        ends = np.cumsum(np.asarray(pc.binary_length(table[self.bulky_column])), dtype=np.int64)
-        start = used = 0
-        while start < len(table):
-            stop = int(ends.searchsorted(used + self.workspace.partition_bytes - self._bytes, "right"))
-            stop = min(max(stop, start + (self._rows == 0)), start + self.workspace.partition_rows - self._rows)
-            if stop > start:
-                self._pending.append(table.slice(start, stop - start))
-                self._rows, self._bytes = self._rows + stop - start, self._bytes + int(ends[stop - 1]) - used
-                start, used = stop, int(ends[stop - 1])
-            if start < len(table):
-                self._flush()
-
-    def close(self) -> list[_Kept]:
-        if self._pending:
-            self._flush()
-        return self._blocks
-
-    def _flush(self) -> None:
-        table = pa.concat_tables(self._pending)
-        sources = range(table["source"][0].as_py(), table["source"][-1].as_py() + 1)
-        self._blocks.append(_Kept(self.keep(table), len(table), sources))
-        self._pending, self._rows, self._bytes = [], 0, 0
+def _renumbered(table: pa.Table, before: int) -> pa.Table:
+    return table.set_column(table.column_names.index("row"), "row", pc.add(table["row"], before))

@@ -6,7 +6,7 @@ import json
 import math
 import re
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -69,6 +69,10 @@ def storable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
+def filled(cells: Iterable[str | None]) -> list[str]:
+    return [cell for cell in cells if cell and cell.strip().lower() not in MISSING]
+
+
 def flattened(record: dict[Any, Any], keys: tuple[str, ...] = ()) -> dict[tuple[str, ...], Any]:
     flat = {}
     for key, value in record.items():
@@ -86,11 +90,11 @@ def inner_columns(
         return {tag: (Inner(at, (tag,), is_tag=True), tag == title) for tag in (title, published)}
     cells = examples(at) if examples else []
     records = [record for cell in cells if cell.startswith("{") and isinstance(record := _evaluated(cell), dict)]
-    filled: dict[tuple[str, ...], bool] = {}
+    found: dict[tuple[str, ...], bool] = {}
     for record in records if 2 * len(records) > len(cells) else []:
         for keys, value in flattened(record).items():
-            filled[keys] = filled.get(keys, False) or as_text(value).strip().lower() not in MISSING
-    return {".".join((names[at], *keys)): (Inner(at, keys), is_filled) for keys, is_filled in filled.items()}
+            found[keys] = found.get(keys, False) or bool(filled([as_text(value)]))
+    return {".".join((names[at], *keys)): (Inner(at, keys), is_filled) for keys, is_filled in found.items()}
 
 
 def inner_values(cells: pa.Array, inner: Inner) -> pa.Array:

@@ -7,7 +7,7 @@ from functools import cache
 
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
-from mining.sources.cells import MISSING, Inner, inner_columns
+from mining.sources.cells import Inner, filled, inner_columns
 from mining.sources.file_names import partition_values
 from mining.sources.names import DETAIL_NAMES, FOLDER_RANK, listed, may_hold_wanted, named, ranks, simplified
 
@@ -117,7 +117,8 @@ def refuse_missing(columns: Columns, settings: ReadingSettings, place: str) -> N
         way_out = f"--date-column, or use --date-column {NO_DATES}"
         raise missing(f'date column "{settings.date_column}"', way_out, columns.names, place)
     if not all(columns.kept):
-        raise missing(f'column "{settings.keep[columns.kept.index(())]}"', "--keep", columns.names, place)
+        name = settings.keep[columns.kept.index(())].rstrip("_")  # the settings spell "source" as "source_"
+        raise missing(f'column "{name}"', "--keep", columns.names, place)
 
 
 def missing(what: str, option: str, names: Sequence[str], place: str) -> InputError:
@@ -129,9 +130,7 @@ class _Chooser:
         self.names, self.settings = list(own), settings
         self.added: dict[int, Inner | str | None] = {}
         self.parents: set[int] = set()
-        self.examples = cache(
-            lambda at: [cell for cell in examples(at) if cell and cell.strip().lower() not in MISSING]
-        )
+        self.examples = cache(lambda at: filled(examples(at)))
         asked = [*asked_texts(own, settings), settings.date_column or "", *settings.keep]
         self.inner_examples: dict[int, bool] = {}
         for at, name in enumerate(own):

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mining.settings.reading import ReadingSettings
 from mining.sources.batches import Positions, Records, Reject, in_batches
-from mining.sources.cells import MISSING, as_text, flattened, raw_record, strings_of
+from mining.sources.cells import as_text, filled, flattened, raw_record, strings_of
 from mining.sources.columns import Columns, choose_columns, find_text, refuse_missing, wants_dates
 
 _EXAMPLES = 3
@@ -96,8 +95,8 @@ def as_record(value: Any) -> dict[str, Any] | Malformed:
 
 
 def _examples(name: str, records: list[dict[str, Any]]) -> list[str]:
-    cells = (cell for record in records if (cell := as_text(record.get(name))).strip().lower() not in MISSING)
-    return [cell if cell.startswith("{") else cell[:100] for cell in islice(cells, _EXAMPLES)]
+    cells = filled(as_text(record.get(name)) for record in records)
+    return [cell if cell.startswith("{") else cell[:100] for cell in cells[:_EXAMPLES]]
 
 
 def _size(record: dict[str, Any] | Malformed) -> int:

@@ -1,6 +1,5 @@
 """Excel workbooks. Every sheet that has the text column is read, and row numbers run on from sheet to sheet."""
 
-import warnings
 from collections.abc import Iterator
 from itertools import chain
 from typing import IO, Any
@@ -21,9 +20,6 @@ from mining.sources.notices import notify
 from mining.sources.streams import damaged, is_workbook, open_zip
 
 _EXCEL_ROWS = 1_048_576
-
-# Its warnings are about styles and extensions that it would lose on saving.
-warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
 
 
 def read_workbook(file: IO[bytes], settings: ReadingSettings, place: str) -> Iterator[Records]:

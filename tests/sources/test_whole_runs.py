@@ -57,3 +57,18 @@ def test_what_was_passed_over_reaches_the_summary(tmp_path, save):
     files, sheets = mining.run([folder], out=tmp_path / "out", only="ngrams", report=False).notices
     assert "chart.png" in files
     assert 'sheet "Notes"' in sheets
+
+
+@pytest.mark.parametrize("late", ["Cafe", "Café"], ids=["in pieces", "in one pass after all"])
+def test_a_large_file_keeps_its_row_numbers(late, tmp_path, save, caplog):
+    caplog.set_level("INFO")
+    titles = [f"Story {number}" * bool(number % 500) for number in range(1, 4001)] + [late]
+    lines = "".join(f'20200113,{title},"{"word " * 80}\nmore"\n' for title in titles)
+    small = save("title\nRain at last\n", "b.csv")
+    paths = [save(f"Exported today\n\ndate,title,body\n{lines}".encode("cp1252"), "a.csv"), small]
+    results = mining.run(paths, out=tmp_path / "out", only="ngrams", report=False, partition_size=1500)
+    expected = [(row, title) for row, title in enumerate(titles, 1) if title] + [(1, "Rain at last")]
+    assert list(results.table("documents")[["row", "text"]].itertuples(index=False, name=None)) == expected
+    assert list(results.table("rejects")["row"]) == list(range(500, 4001, 500))
+    assert [notice for notice in results.notices if "title row" in notice]
+    assert ("each in one pass" in caplog.text) == (late == "Café")
