@@ -141,7 +141,7 @@ def test_a_folder_whose_name_is_not_utf8(tmp_path):
 def test_loops_are_compiled_where_no_cache_can_be_written():
     script = (
         "import pyarrow as pa; from mining.text.hashing import hash_64; print(len(hash_64(pa.array(['a']))))\n"
-        "from mining.algorithms.kmeans.embedding import _kmeans_class; _kmeans_class()"
+        "from mining.algorithms.kmeans.embedding import kmeans_class; kmeans_class()"
     )
     nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": f"{os.devnull}/cache"}
     assert subprocess.check_output([sys.executable, "-c", script], env=os.environ | nowhere) == b"1\n"
