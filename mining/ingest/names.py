@@ -1,8 +1,8 @@
 """Finding the rows whose link or id an earlier row had. Either is a name of the article.
 
 A name is not always what it seems: many headlines may link to one section page, and a column called `id` may only
-number a file's rows. So a name that several headlines of one file share names none of them, and short ids are
-believed only as far as a file's other rows bear them out.
+number a file's rows. So a name that several headlines of one file share names none of them, and a file's names are
+believed only as far as its other rows bear them out.
 
 The ledger has the first row that came with each name, and another entry if the name turned out to be shared.
 """
@@ -31,23 +31,26 @@ LEDGER = "ledgers/names"
 
 _HEADLINES_OF_A_SHARED_NAME = 3  # two in one file are taken for a headline and its edit
 _ENOUGH_TO_JUDGE = 3
-_UNIQUE_ID_LENGTH = 12
+_LONG_ID = 12  # characters
 _NO_ID = pa.array(["n/a", "na", "nan", "none", "null", "unknown", "-"])
 _STORED = ["key", "text", "day", "site", "is_shared"]
 
 
 class _Kind(IntEnum):
-    UNIQUE = 0  # a link or a long id, which is the same article wherever it comes from
-    CODE = 1
-    NUMBER = 2  # which only its own site gives a meaning
+    LINK = 0
+    LONG_ID = 1
+    CODE = 2
+    NUMBER = 3  # a short one, which only its own site gives a meaning
 
 
 @dataclass(frozen=True)
 class _Evidence:
-    """For each file, what its short ids show."""
+    """For each file, what its names show."""
 
     counts_from_one: Mask
-    met: NDArray[np.int64]  # rows whose id came before
+    shared_links: NDArray[np.int64]  # how many more are shared than are not
+    shared_ids: NDArray[np.int64]
+    met: NDArray[np.int64]  # rows whose short id came before
     agreed: NDArray[np.int64]  # those of them that have the same text
     last_agreed: NDArray[np.int64]  # a place
 
@@ -67,9 +70,9 @@ def match(
     counters, ranges = storage.shuffle_by_key(_send, blocks, files, label="hash links")
     starts, context = first_places(len(blocks)), (workspace, stored, len(files))
     judged, answers = storage.shuffle(_judge, ranges, *context, by="place", starts=starts, label="match links")
-    met, agreed, last_agreed = np.stack([figures for figures, _ in judged], axis=1)
+    links, ids, met, agreed, last_agreed = np.stack([figures for figures, _ in judged], axis=1)
     counts_from_one = np.isin(np.arange(len(files)), np.concatenate(counters))
-    evidence = _Evidence(counts_from_one, met.sum(0), agreed.sum(0), last_agreed.max(0))
+    evidence = _Evidence(counts_from_one, links.sum(0), ids.sum(0), met.sum(0), agreed.sum(0), last_agreed.max(0))
     named = [Lazy(_named, block, answer, files, evidence) for block, answer in zip(blocks, answers, strict=True)]
     return named, {path: rows for _, written in judged for path, rows in written.items()}
 
@@ -79,12 +82,12 @@ def _send(block: Block, files: NDArray[np.int32]) -> tuple[pa.Table, NDArray[np.
     rows, links = block.rows, Links(block.rows["link"])
     ids, articles, file = _ids(rows), links.article, files[np.asarray(rows["source"])]
     site = hash_64(pc.coalesce(links.host, pc.utf8_lower(rows["outlet"].combine_chunks())))
-    is_number = _holds(pc.ascii_is_decimal(ids))
-    kinds = np.where(is_number, _Kind.NUMBER, _Kind.CODE) * _holds(pc.less(pc.binary_length(ids), _UNIQUE_ID_LENGTH))
+    is_long, is_number = _holds(pc.greater_equal(pc.binary_length(ids), _LONG_ID)), _holds(pc.ascii_is_decimal(ids))
+    kinds = np.select([is_long, is_number], [_Kind.LONG_ID, _Kind.NUMBER], _Kind.CODE)
     about: dict[str, NDArray[Any]]
     about = {"text": block.mark("text"), "day": days_of(rows), "site": site, "place": block.places, "file": file}
     about |= {"row": np.asarray(rows["row"]), "commit": block.mark("commit", 0).astype(np.int32)}
-    by_link: dict[str, Any] = about | {"key": hash_64(articles), "kind": np.zeros(len(rows), np.int8)}
+    by_link: dict[str, Any] = about | {"key": hash_64(articles), "kind": np.full(len(rows), _Kind.LINK, np.int8)}
     id_keys = chain_each(hash_64(ids), site * (kinds == _Kind.NUMBER))
     by_id: dict[str, Any] = about | {"key": id_keys, "kind": kinds.astype(np.int8)}
     has_link, has_id = np.asarray(articles.is_valid()), np.asarray(ids.is_valid())
@@ -112,6 +115,7 @@ def _judge(keys: KeyRange, workspace: Workspace, stored: Ledger, files: int) -> 
     firsts = pa.concat_tables([pa.Table.from_pandas(each[_STORED], preserve_index=False) for each in (old, rows)])
     first = firsts.take(pc.index_in(pa.array(rows["key"]), firsts["key"]))
     same = {name: np.asarray(rows[name]) == np.asarray(first[name]) for name in ("text", "day", "site")}
+    same["site"] |= (np.asarray(rows["site"]) == 0) | (np.asarray(first["site"]) == 0)  # one is not known
     answers = {name: np.asarray(rows[name]) for name in ("place", "file", "kind", "is_shared")}
     answers |= {f"same_{name}": flags for name, flags in same.items()} | {"is_echo": np.asarray(is_echo)}
     later = pa.table(answers).filter(np.asarray(~is_first)).sort_by("place")
@@ -121,14 +125,20 @@ def _judge(keys: KeyRange, workspace: Workspace, stored: Ledger, files: int) -> 
     recorded += [pa.table({name: each[name] for name in _STORED}) for each in (rows[is_first], found_shared)]
     entries = pa.concat_tables(recorded).sort_by("key")
     written = workspace.write_part(LEDGER, keys.index, entries) if len(entries) else {}
-    return later, (_evidence_in(later, files), written)
+    votes = np.full(len(new), -1)
+    votes[is_contested] = np.where(is_echo, 0, np.where(rows["is_shared"], 1, -1))
+    return later, (_evidence_in(new, votes, later, files), written)
 
 
-def _evidence_in(answers: pa.Table, files: int) -> NDArray[np.int64]:
-    short = answers.filter(np.asarray(answers["kind"]) != _Kind.UNIQUE)
+def _evidence_in(new: pa.Table, votes: NDArray[np.int64], answers: pa.Table, files: int) -> NDArray[np.int64]:
+    """The figures of `_Evidence`. A vote is 1 for a name that is shared, and -1 for one that is not."""
+    is_link = np.asarray(new["kind"]) == _Kind.LINK
+    shared = [np.bincount(new["file"], votes * which, files).astype(np.int64) for which in (is_link, ~is_link)]
+    short = answers.filter(np.asarray(answers["kind"]) >= _Kind.CODE)
     file, agrees, last_agreed = np.asarray(short["file"]), np.asarray(short["same_text"]), np.full(files, -1)
     np.maximum.at(last_agreed, file[agrees], np.asarray(short["place"])[agrees])
-    return np.stack([np.bincount(file, minlength=files), np.bincount(file[agrees], minlength=files), last_agreed])
+    met, agreed = np.bincount(file, minlength=files), np.bincount(file[agrees], minlength=files)
+    return np.stack([*shared, met, agreed, last_agreed])
 
 
 def _named(block: Block, pieces: list[pa.Table], files: NDArray[np.int32], evidence: _Evidence) -> Named:
@@ -137,13 +147,14 @@ def _named(block: Block, pieces: list[pa.Table], files: NDArray[np.int32], evide
     file, kind, places = answers["file"], answers["kind"], answers["place"]
     is_borne_out = 2 * evidence.agreed >= np.maximum(evidence.met, 1)
     is_untried = evidence.met < _ENOUGH_TO_JUDGE
-    are_real = (is_borne_out | is_untried) & ~evidence.counts_from_one
+    are_real = (is_borne_out | is_untried) & ~evidence.counts_from_one & (evidence.shared_ids <= 0)
 
     fits = np.where(kind == _Kind.NUMBER, answers["same_day"], answers["same_site"])
     # Where ids may be row numbers, a row that is put in or taken out shifts every later one. An edit does not.
     is_amid_agreement = is_borne_out[file] & fits & (places < evidence.last_agreed[file])
-    is_believed = (kind == _Kind.UNIQUE) | are_real[file] & (is_borne_out[file] | fits) | is_amid_agreement
-    is_echo = answers["is_echo"] & ((kind == _Kind.UNIQUE) | are_real[file])
+    id_is_believed = are_real[file] & (is_borne_out[file] | fits) | is_amid_agreement
+    is_believed = np.where(kind == _Kind.LINK, evidence.shared_links[file] <= 0, id_is_believed)
+    is_echo = answers["is_echo"] & ((kind == _Kind.LINK) | are_real[file])
     is_same_row = answers["same_text"] & answers["same_day"] & ~answers["is_echo"]
     is_known = is_echo | (is_believed | is_same_row) & ~answers["is_shared"]
     has_real_id = are_real[files[np.asarray(block.rows["source"])]] & np.asarray(_ids(block.rows).is_valid())

@@ -29,7 +29,7 @@ from mining.text.hashing import Hashes, chain_each, hash_64
 SCHEMA = REJECTS.insert(0, pa.field("source", pa.string()))
 
 _EXAMPLES = 3
-_FEW = 3  # rejects that say nothing about a small file, whatever their share
+_FEW = 3  # so few rejects say nothing about a small file, unless they are over a quarter of it
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,8 @@ class Rejects:
 def take_in(staged: Staged, origins: list[str], plan: Plan, engine: Engine, workspace: Workspace) -> Rejects:
     """Store the rejects that their files did not have before, and drop those of forgotten sources."""
     read = [(origin, at) for at, origin in enumerate(origins) if not staged.readings[at].changed]
-    again = {name: known for name, known in plan.stored_inputs.items() if known.origin in dict(read)}
+    revisited = {origin for origin, _ in read}
+    again = {name: known for name, known in plan.stored_inputs.items() if known.origin in revisited}
     # A last line that was cut short is judged anew.
     cut = [known.unfinished for known in again.values() if known.unfinished and not known.unfinished.mark]
     parts, reasons = _carried_on(plan, cut, workspace)
@@ -80,8 +81,8 @@ def refuse_too_many(rejects: Rejects, copies: Collection[int], staged: Staged, p
     ]
     rejected, records = sum(faults), sum(reading.rows + reading.rejected for reading in staged.readings)
     limit = plan.settings.max_rejected
-    grace = min(_FEW, (records + 1) // 2) if limit >= ReadingSettings.model_fields["max_rejected"].default else 0
-    if rejected <= max(limit * records, grace):
+    is_strict = limit < ReadingSettings.model_fields["max_rejected"].default
+    if rejected <= max(limit * records, 0 if is_strict else min(_FEW, max(records // 4, int(bool(plan.base))))):
         return
     worst = int(np.argmax(faults))
     block = next(block for block in staged.rejects if worst in block.sources)

@@ -28,7 +28,8 @@ def upgraded(snapshot: Snapshot) -> Snapshot:
         for known in newest.inputs
     ]
     fitted = next((commit for commit in history if commit.command != "update"), history[-1]).counts
-    settings = newest.settings | _reading(history[-1]).model_dump(mode="json", include=set(FOR_ONE_UPDATE))
+    first_reading = _reading(history[-1]).model_dump(mode="json", include=set(FOR_ONE_UPDATE))
+    settings = {"model": "none"} | newest.settings | first_reading  # its clusters go by words alone
     described = {"inputs": inputs, "settings": settings, "fitted_rows": fitted.documents - fitted.duplicates}
     return Snapshot(snapshot.out, newest.model_copy(update=described))
 

@@ -26,7 +26,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _ROW_GROUP = 65_536
-_HASHES = ("key", "check")  # which do not compress
+_HASHES = ("key", "check", "vector")  # which do not compress
 _PLAIN = ("text", "row", "link", "id", "count", *_HASHES)  # which dictionary encoding would only slow down
 _SIGNATURE = b"headline-mining"
 _REQUESTS_AT_ONCE = 16
