@@ -24,6 +24,7 @@ _STRAY_JOINERS = re.compile(r"[\u200c\u200d](?<![\u0600-\u1cff\u2190-\U0010ffff]
 
 _SPACE, _AMPERSAND, _SEMICOLON, _TILDE, _W, _DOT = b" &;~w."
 _LOWER_CASE_BIT = np.uint8(32)
+_OPENS_WITH_A_WORD = r"^[^&<#\\\pL\pN]*(?:[\pL\pN]+(?:[ ,'、]|$)|[0-9A-VX-Za-vx-z][^ /]*(?: |$))"
 _CACHED_BYTES = 2**19
 
 
@@ -68,11 +69,14 @@ def is_empty_once_cleaned(texts: pa.StringArray) -> NDArray[np.bool_]:
     empty: NDArray[np.bool_] = pc.binary_length(texts).fill_null(0).to_numpy() == 0
     data, offsets = bytes_and_offsets(texts)
     filled = np.flatnonzero(~empty)
-    # A capital and then a small letter open no tag, and no address but "Http:" or "Www.".
-    first, second = data[offsets[filled]], data[np.minimum(offsets[filled] + 1, offsets[filled + 1] - 1)]
-    is_clear = (first - np.uint8(65) < 26) & (second - np.uint8(97) < 26) & ~np.isin(second, list(b"tw"))
-    doubtful = filled[~is_clear]
-    doubtful = doubtful[~matches(texts.take(doubtful), r"^[^&<#\\\pL\pN]*[\pL\pN]+(?:[ ,'、]|$)")]
+    # A letter opens no tag, and no address that has neither a slash nor "www.".
+    first, second = data[offsets[filled]] | 32, data[np.minimum(offsets[filled] + 1, offsets[filled + 1] - 1)] | 32
+    is_doubtful = np.zeros(len(texts), np.bool_)
+    is_doubtful[filled] = (first - np.uint8(97) >= 26) | ((first == ord("w")) & (second == ord("w")))
+    slashes = np.flatnonzero(data[offsets[0] : offsets[-1]] == ord("/")) + offsets[0]
+    is_doubtful[offsets.searchsorted(slashes.astype(offsets.dtype), "right") - 1] = True
+    doubtful = np.flatnonzero(is_doubtful)
+    doubtful = doubtful[~matches(texts.take(doubtful), _OPENS_WITH_A_WORD)]
     empty[doubtful] = [not clean_one(text) for text in texts.take(doubtful).to_pylist()]
     return empty
 
