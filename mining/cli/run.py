@@ -12,7 +12,9 @@ EXAMPLE = "headlines run headlines.csv --out results"
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s INPUT... --out OUT [options]"
-    parser.add_argument("inputs", nargs="*", metavar="INPUT", help="a file, folder, glob or URL")
+    parser.add_argument(
+        "inputs", nargs="*", metavar="INPUT", help="a file, folder, glob or URL; NAME=INPUT names its outlet"
+    )
     parser.add_argument("--out", help="a folder, or s3://BUCKET/PREFIX")
     parser.add_argument("--job", metavar="FILE", help="a TOML file of settings, which flags override")
     add_settings(parser)

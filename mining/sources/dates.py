@@ -13,16 +13,16 @@ import pyarrow.compute as pc
 
 from mining.sources.cells import MISSING
 from mining.sources.date_order import DateEvidence, Kind
+from mining.sources.months import month_in
 from mining.text.cleaning import clean_one
 
-_MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {name[:length]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for length in (3, 4, 9)}
 # The two groups hold the end of the day's own digits, where the time is joined on to them.
 _TIME_OF_DAY = (
     r"(?i)(\d)T\d{4}(?:\d\d)?(?:\.\d+)?(?:Z|[+-]\d\d:?(?:\d\d)?)?$"
     r"|(?:(\d{4}):|T)?\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s*[ap]\.?m\.?)?"
     r"(?:\s*(?:Z|GMT|UTC)?\s*[+-]\d\d?(?::?\d\d)?(?:\s|$))?"
     r"|\b\d{1,2}(?:\.\d\d)?\s*[ap]\.?m\b|\s\d{1,2}\.\d\d (?-i:[A-Z]{1,3}T)\b"
+    r"|\s\d{1,2} ?h ?(?:\d\d)?\b|\s\d{1,2}(?:\.\d\d)? (?:Uhr|uur)|\s(?:kl\.?|klo|ore) \d{1,2}\.\d\d"
 )
 _NUMBERS = re.compile(r"\D*(\d{1,4}) ?([-/. 年]) ?(\d{1,2}) ?[-/. 月] ?(\d{1,4})\D*")
 _EPOCH = date(1970, 1, 1).toordinal()
@@ -89,6 +89,11 @@ def count_dates(values: list[str]) -> int:
     return len(values) - int(pc.coalesce(dates.month_first, dates.day_first).null_count)
 
 
+def is_date(line: str) -> bool:
+    """As `count_dates`, and quicker for one value."""
+    return len(line) <= _LONGEST and _read_day(re.sub(_TIME_OF_DAY, r"\1\2 @ ", line)).kind >= Kind.PLAIN
+
+
 def _without_time_of_day(values: pa.StringArray) -> pa.StringArray:
     """ISO and Unix times may all be distinct, so they have short cuts past the general pattern."""
     lengths = pc.binary_length(values)
@@ -112,11 +117,10 @@ def _read_day(value: str) -> Reading:
         return Reading(Kind.MISSING)
     if number := re.fullmatch(r"'?(-?\d+)(\.\d+)?( @.*)?", value):
         return _plain(_day_of_number(number[1]))
-    words, numbers = re.findall(r"[a-z]+", value), re.findall(r"\d+", value)
-    months = [_MONTHS[word] for word in words if word in _MONTHS]
-    if len(months) == 1 and len(numbers) == 2:
+    numbers = re.findall(r"\d+", value)
+    if len(numbers) == 2 and (month := month_in(value)):
         day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
-        return _plain(_day(year, months[0], day))
+        return _plain(_day(year, month, day))
     if not (parts := _NUMBERS.fullmatch(value)):
         return Reading(Kind.UNREADABLE)
     first, separator, second, last = parts.groups()

@@ -4,6 +4,7 @@ import html
 import io
 import re
 from collections.abc import Iterator
+from html.entities import html5
 from typing import Any
 
 import feedparser
@@ -19,6 +20,13 @@ from mining.sources.streams import at_most, damaged
 _FEED_END = re.compile(rb"</(\w+:)?(rss|feed|RDF)\s*>")
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 _BREAK = re.compile(r"<(/p|br|/div|/li|/h\d)\b[^<>]*>", re.IGNORECASE)
+# What XML forbids and feeds hold all the same. Left to feedparser, "R&D" would become "R&D;".
+_BROKEN = re.compile(
+    r"(?P<kept><!\[CDATA\[.*?(?:\]\]>|\Z))|(?P<numbers>(?:&#(?:\d{1,8}|[xX][0-9a-fA-F]{1,8});)+)|&(?P<name>\w{1,32};)"
+    r"|&|<(?![\w/!?])|<(?=\d)",
+    re.DOTALL,
+)
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def read_feed(blocks: Iterator[bytes], settings: ReadingSettings, place: str) -> Iterator[Records]:
@@ -27,7 +35,7 @@ def read_feed(blocks: Iterator[bytes], settings: ReadingSettings, place: str) ->
         raise InputError(f"{place}: the feed declares XML entities, which are never resolved. Remove its DOCTYPE.")
     # A stream, because feedparser would fetch or open what a string names.
     feed = feedparser.parse(
-        io.BytesIO(content),
+        io.BytesIO(_CONTROLS.sub(" ", _BROKEN.sub(_mended, content.decode())).encode()),
         response_headers={"content-type": "application/xml; charset=utf-8"},
         resolve_relative_uris=False,
         sanitize_html=False,
@@ -46,6 +54,15 @@ def as_declared(blocks: Iterator[bytes], place: str) -> Iterator[bytes]:
     if outcome.get("bozo"):
         raise InputError(f"{place}: the feed is not in the encoding that it declares. Name its own with --encoding.")
     yield content
+
+
+def _mended(found: re.Match[str]) -> str:
+    if found["numbers"]:
+        codes = [int(code[1:], 16) if code[0] in "xX" else int(code) for code in re.findall(r"\w+", found[0])]
+        # JavaScript writes an emoji as its two UTF-16 halves.
+        text = "".join(chr(code) if 0xD800 <= code < 0xE000 else html.unescape(f"&#{code};") for code in codes)
+        return html.escape(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+    return found["kept"] or html.escape(html5.get(found["name"], found[0]))
 
 
 def _whole(blocks: Iterator[bytes], place: str) -> bytes:

@@ -19,6 +19,7 @@ class Format(Enum):
     FEED = ".rss .atom .xml .rdf"
     WORKBOOK = ".xlsx .xlsm"
     TEXT = ".txt .text .md"
+    ARCHIVE = ""  # a text export from Nexis or Factiva
 
 
 _FORMATS = {suffix: format for format in Format for suffix in format.value.split()}

@@ -1,6 +1,6 @@
 """From what the user named to the list of sources."""
 
-import hashlib
+import glob
 import logging
 import os
 import re
@@ -9,25 +9,25 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
 
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
+from mining.sources.downloads import Download, is_web, name_of
 from mining.sources.file_names import Format, data_files, data_members, format_by_name
+from mining.sources.lakes import live_files
 from mining.sources.notices import collecting, legible, notify
 from mining.sources.reading import text_head
 from mining.sources.source import Source
-from mining.sources.streams import is_web, open_file, open_zip
+from mining.sources.streams import ZIP_MAGIC, is_workbook, open_file, open_zip, starts_with
 from mining.sources.text_files import judge
 from mining.store.filesystems import connect, explaining, redact
 
 log = logging.getLogger(__name__)
 
 _JUDGED_TEXT_FILES = 12
-_BY_CONTENT = "sha256:"
 _WILDCARD = re.compile(r"[*?\[]")
 _MANIFEST = re.compile(r"(.*/)commits/\d{6}\.json")
-_SIGNING = re.compile(r"(?i)key|token|sig|secret|cred|pass|auth|expir|policy|^x-(amz|goog)-|^s[etpvr]$")
+_WITH_OUTLET = re.compile(r"([^=/\\]+)=(.+)", re.DOTALL)
 
 Details = dict[str, Any]
 
@@ -44,7 +44,7 @@ def find_sources(
     An input may be empty only if one of the `stored` sources came from it.
     """
     found: dict[str, Source] = {}
-    for given in inputs:
+    for outlet, given in (_outlet_and_input(each, stored) for each in inputs):
         notices: list[str] = []
         try:
             with collecting(notices):
@@ -57,7 +57,9 @@ def find_sources(
         for source in sources:
             is_local = bool(source.url) and "://" not in source.url
             identity = os.path.realpath(source.url) + (source.member or "") if is_local else source.name
-            first = found.setdefault(identity, replace(source, notices=tuple(notices)))
+            first = found.setdefault(identity, replace(source, outlet=outlet, notices=tuple(notices)))
+            if outlet and not first.outlet:
+                found[identity] = replace(first, outlet=outlet)
             if (first.size, first.version) != (source.size, source.version):
                 raise InputError(f"{source.name}: two different inputs have this name. Download them first.")
     return _with_text_files_judged(list(found.values()), settings)
@@ -65,7 +67,7 @@ def find_sources(
 
 def has_changed(source: Source) -> bool:
     """Whether the file is no longer as it was listed."""
-    if not source.url or source.version.startswith(_BY_CONTENT):
+    if not source.url or source.download:
         return False
     filesystem, path = connect(source.url)
     with explaining(source.url):
@@ -74,6 +76,16 @@ def has_changed(source: Source) -> bool:
         except FileNotFoundError:
             return True
     return _size_and_version(details) != (source.size, source.version)
+
+
+def _outlet_and_input(given: Any, stored: Collection[str]) -> tuple[str | None, Any]:
+    """NAME=INPUT names an outlet, unless it is itself a path, as date=2020-05-08 may be."""
+    named = _WITH_OUTLET.fullmatch(given) if isinstance(given, str) else None
+    if not named:
+        return None, given
+    if "://" not in given and (os.path.lexists(given) or glob.glob(given, recursive=True) or _held_any(given, stored)):
+        return None, given
+    return legible(named[1].strip()), named[2]
 
 
 def _sources_of(given: Any, out: str) -> Iterator[Source]:
@@ -87,7 +99,7 @@ def _sources_of(given: Any, out: str) -> Iterator[Source]:
         raise InputError("An input's name is empty. Name a file, a folder, a pattern or a URL.")
     with explaining(url):
         for source in [_web_source(url)] if is_web(url) else _stored_sources(url, out):
-            yield from _members(source) if source.name.lower().endswith(".zip") else [source]
+            yield from _members(source) if source.download or source.name.lower().endswith(".zip") else [source]
 
 
 def _stored_sources(url: str, out: str) -> list[Source]:
@@ -100,6 +112,7 @@ def _stored_sources(url: str, out: str) -> list[Source]:
         files = {path: details}
     else:
         root, files = (path.rstrip("/") + "/", _walk(filesystem, path)) if details else _match(filesystem, path, url)
+        files = {file: files[file] for file in live_files(filesystem, files, root)}
         named = {file for file in files if not details and file.count("/") == path.count("/")}
         files = _data_among(
             _outside_results(files, root, out), root, redact(url), named if _has_ending(path) else set()
@@ -136,7 +149,7 @@ def _walk(filesystem: Any, folder: str) -> dict[str, Details]:
             folders.clear()
             continue
         seen.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        folders[:] = sorted(name for name in folders if name == ".hoodie" or not name.startswith("."))
         for file in (Path(parent, name).as_posix() for name in names):
             files[file] = filesystem.info(file) if os.path.exists(file) else {"type": "other"}
     return files
@@ -185,21 +198,8 @@ def _outside_results(files: dict[str, Details], root: str, out: str) -> dict[str
 
 
 def _web_source(url: str) -> Source:
-    filesystem, path = connect(url)
-    try:
-        size, version = _size_and_version(filesystem.info(path))
-    except FileNotFoundError as error:
-        cause = error.__cause__
-        answer = f"status {cause.status}" if cause and hasattr(cause, "status") else "no answer from the server"
-        raise InputError(f"{redact(url)}: it cannot be fetched ({answer}). Check the address.") from None
-    if not version:
-        with open_file(url) as file:
-            version = _BY_CONTENT + hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
-            size = file.tell()
-    # The query may hold secrets, so pages of one address are told apart by a digest of its other parts.
-    query = [pair for pair in parse_qsl(urlsplit(url).query, keep_blank_values=True) if not _SIGNING.search(pair[0])]
-    mark = "#" + hashlib.sha256(repr(query).encode()).hexdigest()[:8] if query else ""
-    return Source(redact(url) + mark, url, size, version)
+    download = Download(url)
+    return Source(name_of(url), url, download.size, download.version, download=download)
 
 
 def _size_and_version(details: Details) -> tuple[int, str]:
@@ -208,8 +208,13 @@ def _size_and_version(details: Details) -> tuple[int, str]:
 
 
 def _members(source: Source) -> list[Source]:
-    with open_file(source.url) as file, open_zip(file, source.name) as archive:
-        members = data_members(archive, source.name)
+    with open_file(source) as file:
+        if source.download and not starts_with(file, ZIP_MAGIC):
+            return [source]
+        with open_zip(file, source.name) as archive:
+            if is_workbook(archive):
+                return [source]
+            members = data_members(archive, source.name)
     if len(members) == 1:
         return [replace(source, member=members[0])]
     return [replace(source, name=f"{source.name}/{member}", member=member) for member in members]

@@ -4,6 +4,7 @@ import re
 
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
+from mining.sources.archives import is_archive
 from mining.sources.columns import text_position
 from mining.sources.delimited import take_sample
 from mining.sources.file_names import Format
@@ -34,6 +35,8 @@ def text_format(head: bytes, named: Format | None, settings: ReadingSettings) ->
         return Format.FEED
     if named in (Format.JSON, Format.JSON_LINES) or re.match(rb'\{\s*"|\[\s*\{', start):
         return Format.JSON_LINES if _has_a_record_a_line(start, named, settings) else Format.JSON
+    if not settings.text_files and is_archive(head):
+        return Format.ARCHIVE
     is_table = named is not Format.TEXT or _is_table(head, settings)
     return Format.DELIMITED if is_table else Format.TEXT
 

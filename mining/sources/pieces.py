@@ -21,9 +21,9 @@ from mining.sources.formats import PARQUET_MAGIC, refuse_unreadable, text_format
 from mining.sources.json_lines import FIRST_BYTES, read_json_lines
 from mining.sources.named_values import Gatherer
 from mining.sources.parquet import ParquetLayout, lay_out_parquet
-from mining.sources.reading import sorted_out
+from mining.sources.reading import settings_for, sorted_out
 from mining.sources.source import Source
-from mining.sources.streams import Ending, as_utf8, encoding_of, is_packed, is_plain, is_web, open_file
+from mining.sources.streams import Ending, as_utf8, encoding_of, is_packed, is_plain, open_file
 from mining.sources.text_files import LINES, read_text
 from mining.store.filesystems import connect, explaining
 
@@ -51,15 +51,16 @@ class Piece:
 
 
 def may_split(source: Source) -> bool:
-    return source.size > 2 * SMALLEST_PIECE and bool(source.url) and not (source.member or is_web(source.url))
+    return source.size > 2 * SMALLEST_PIECE and bool(source.url) and not (source.member or source.download)
 
 
 def split(source: Source, settings: ReadingSettings, rows: int) -> list[Piece]:
     """Pieces of about so many rows, or none if the file has to be read in one pass. Only its start is fetched."""
+    settings = settings_for(source, settings)
     with explaining(source.url):
         head = _fetch(source, 0, SMALLEST_PIECE)
         if head.startswith(PARQUET_MAGIC):
-            with open_file(source.url, size=source.size) as file:
+            with open_file(source, read_ahead=False) as file:
                 parquet = lay_out_parquet(file, settings, source.name)
             return [Piece(source, parquet, *groups) for groups in pairwise(_group_cuts(parquet, rows))]
     refuse_unreadable(head, source.name)
@@ -73,7 +74,7 @@ def split(source: Source, settings: ReadingSettings, rows: int) -> list[Piece]:
 
 def read_piece(piece: Piece, settings: ReadingSettings) -> Iterator[Batch]:
     """Its rows are numbered from 1. An `InputError` may only mean that it started or ended within a record."""
-    ending = Ending(iter(()))
+    ending, settings = Ending(iter(())), settings_for(piece.source, settings)
     return sorted_out(_records(piece, settings, ending), ending, piece.source, settings, is_start=piece.start == 0)
 
 
@@ -113,7 +114,7 @@ def _records(piece: Piece, settings: ReadingSettings, ending: Ending) -> Iterato
     source, lines = piece.source, piece.layout
     with explaining(source.url):
         if isinstance(lines, ParquetLayout):
-            with open_file(source.url, size=source.size) as file:
+            with open_file(source, read_ahead=False) as file:
                 yield from lines.records(file, range(piece.start, piece.stop), source.name)
             return
         start, stop = (_record_start(source, lines, near) for near in (piece.start, piece.stop))

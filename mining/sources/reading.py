@@ -6,11 +6,14 @@ The readers that need a heavy library are imported on use, to keep start-up shor
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import partial
 from typing import IO, NamedTuple
 
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
-from mining.sources.batches import Batch, Records, sort_out
+from mining.sources.archives import read_archive
+from mining.sources.batches import Batch, Records, repeated, sort_out
 from mining.sources.columns import NO_DATES
 from mining.sources.date_order import DateEvidence
 from mining.sources.delimited import SAMPLE_BYTES, read_delimited
@@ -28,6 +31,7 @@ from mining.sources.streams import (
     Ending,
     as_utf8,
     damaged,
+    encoding_of,
     is_workbook,
     open_file,
     open_zip,
@@ -50,8 +54,14 @@ class _Content(NamedTuple):
 
 def read(source: Source, settings: ReadingSettings) -> Iterator[Batch]:
     """The source's records from front to back, a few megabytes at a time."""
-    ending = Ending(iter(()))
+    ending, settings = Ending(iter(())), settings_for(source, settings)
     return sorted_out(_records(source, settings, ending), ending, source, settings)
+
+
+def settings_for(source: Source, settings: ReadingSettings) -> ReadingSettings:
+    """An input whose outlet is named needs no column for --keep outlet."""
+    keep = tuple(name for name in settings.keep if name != "outlet" or not source.outlet)
+    return settings if keep == settings.keep else settings.model_copy(update={"keep": keep})
 
 
 def sorted_out(
@@ -60,7 +70,12 @@ def sorted_out(
     columns, last_row, has_dates = None, 0, False
     for records in all_records:
         columns, has_dates = records.columns, has_dates or bool(records.columns.date)
-        yield (batch := sort_out(records, settings, source.name))
+        batch = sort_out(records, settings, source.name)
+        if source.outlet:
+            at, outlets = batch.rows.column_names.index("outlet"), repeated(source.outlet, len(batch.rows))
+            batch = replace(batch, rows=batch.rows.set_column(at, "outlet", outlets))
+            batch.columns.pop("outlet", None)
+        yield batch
         last_row += batch.size
     if last_row and ending.is_open:
         yield Batch(batch.rows[:0], batch.rejects[:0], 0, DateEvidence(), unterminated=last_row)
@@ -106,6 +121,8 @@ def _records(source: Source, settings: ReadingSettings, ending: Ending) -> Itera
                 yield from read_json(content.blocks, settings, place)
             case Format.JSON_LINES:
                 yield from read_json_lines(ending, Gatherer(settings, place))
+            case Format.ARCHIVE:
+                yield from read_archive(content.blocks, settings, place)
             case Format.TEXT:
                 yield from read_text(ending, source, settings)
             case Format.DELIMITED:
@@ -116,7 +133,7 @@ def _records(source: Source, settings: ReadingSettings, ending: Ending) -> Itera
 def _opened(source: Source, settings: ReadingSettings) -> Iterator[_Content]:
     name = source.member or source.name
     with explaining(source.url), ExitStack() as stack:
-        file = stack.enter_context(open_file(source.url))
+        file = stack.enter_context(open_file(source))
         if starts_with(file, PARQUET_MAGIC):
             yield _Content(Format.PARQUET, file, iter(()))
             return
@@ -142,7 +159,8 @@ def _opened(source: Source, settings: ReadingSettings) -> Iterator[_Content]:
 
             yield _Content(Format.FEED, file, as_declared(blocks, source.name))
             return
-        head, blocks = peek(as_utf8(blocks, settings.encoding, source.name), SAMPLE_BYTES)
+        judge = partial(encoding_of, charset=source.download.charset if source.download else None)
+        head, blocks = peek(as_utf8(blocks, settings.encoding, source.name, judge), SAMPLE_BYTES)
         yield _Content(text_format(head, named, settings), file, blocks)
 
 

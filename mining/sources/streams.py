@@ -9,14 +9,15 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
-from typing import IO
+from typing import IO, cast
 
 import numpy as np
 import pyarrow as pa
 
 from mining.errors import InputError
 from mining.sources import limits
-from mining.store.filesystems import connect, redact
+from mining.sources.source import Source
+from mining.store.filesystems import connect
 
 UNDECODED = "\ufdd0"  # a noncharacter, which stands for bytes that did not fit the encoding
 ZIP_MAGIC = b"PK\x03\x04"
@@ -33,28 +34,13 @@ _JUDGED_BYTES = 2**13
 codecs.register_error("mining.mark", lambda error: (UNDECODED, error.end))
 
 
-def is_web(url: str) -> bool:
-    return url.startswith(("http://", "https://"))
-
-
-@contextmanager
-def open_file(url: str, size: int | None = None) -> Iterator[IO[bytes]]:
-    """A seekable file. Given its size, only the bytes that are read are fetched."""
-    filesystem, path = connect(url)
-    if is_web(url):
-        with tempfile.NamedTemporaryFile() as copy:
-            from aiohttp import ClientError
-
-            try:
-                filesystem.get_file(path, copy.name)
-            except (ClientError, TimeoutError, FileNotFoundError) as error:
-                cause = redact(str(error)) or "no answer in time"
-                raise InputError(f"{redact(url)}: the download failed ({cause}). Run the command again.") from None
-            yield copy
-    else:
-        options = {"size": size, "cache_type": "none"} if size else {"block_size": limits.BATCH_BYTES}
-        with filesystem.open(path, "rb", **options) as file:
-            yield file
+def open_file(source: Source, *, read_ahead: bool = True) -> IO[bytes]:
+    """A seekable file."""
+    if source.download:
+        return source.download.open()
+    filesystem, path = connect(source.url)
+    options = {"block_size": limits.BATCH_BYTES} if read_ahead else {"size": source.size, "cache_type": "none"}
+    return cast(IO[bytes], filesystem.open(path, "rb", **options))
 
 
 def starts_with(file: IO[bytes], magic: bytes) -> bool:
@@ -169,13 +155,14 @@ def is_plain(block: bytes) -> bool:
     return block.isascii() and b"\0" not in block[:2]
 
 
-def encoding_of(head: bytes) -> str:
-    """What chardet makes of the bytes where the text stops being ASCII."""
+def encoding_of(head: bytes, charset: str | None = None) -> str:
+    """What chardet makes of the bytes where the text stops being ASCII. A server's `charset` says which legacy one."""
     import chardet  # with its models, a tenth of a second that ASCII files need not wait
 
     ascii_end = (len(head) - len(head.lstrip(bytes(range(128))))) // 4 * 4  # in whole units of UTF-16 and UTF-32
     sample = head[: min(ascii_end, 1024)] + head[ascii_end : ascii_end + _JUDGED_BYTES]
-    return chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"] or "utf-8"
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"] or ""
+    return charset if charset and "utf" not in (found + charset).lower() else found or "utf-8"
 
 
 def as_utf8(

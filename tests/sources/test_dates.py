@@ -33,12 +33,26 @@ def test_a_date_is_the_day_as_written(value):
     assert days([value, None, ""]) == ["2020-07-17", None, None]
 
 
+@pytest.mark.parametrize(
+    "value",
+    [
+        *("Ter, 3 Dez 2019 19:42:40 -0300", "3 de diciembre de 2019", "mar, 03 dic 2019 08:00:00 +0100"),
+        *("Dienstag, 3. Dezember 2019, 14.30 Uhr", "mardi 3 décembre 2019 à 14h30", "3 decembre 2019"),
+        *("martedì 3 dicembre 2019 ore 9.15", "3 grudnia 2019", "3 декабря 2019 г.", "3. joulukuuta 2019"),
+        *("2019. december 3.", "3 Δεκεμβρίου 2019", "3 Aralık 2019"),
+    ],
+)
+def test_months_in_other_languages(value):
+    assert days([value]) == ["2019-12-03"]
+
+
 def test_spellings_may_be_mixed():
     assert set(days(SPELLINGS)) == {"2020-07-17"}
 
 
 @pytest.mark.parametrize(
-    "value", ["4 hours ago", "July 2020", "2020", "20201345", "2020-02-30", "10:30", "2099010112", "²"]
+    "value",
+    ["4 hours ago", "1 year 11 months ago", "July 2020", "2020", "20201345", "2020-02-30", "10:30", "2099010112", "²"],
 )
 def test_what_names_no_day_is_unreadable(value):
     dates = read_dates(pa.array([value, "NA"]), "date")

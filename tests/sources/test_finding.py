@@ -1,8 +1,5 @@
-import functools
 import gzip
-import http.server
 import pickle
-import threading
 from dataclasses import replace
 from pathlib import PureWindowsPath
 
@@ -25,21 +22,6 @@ def find(*inputs, out="/nowhere"):
 
 def names(folder, *inputs, **options):
     return [source.name.removeprefix(f"{folder}/") for source in find(*inputs, **options)]
-
-
-@pytest.fixture
-def server(tmp_path):
-    class Quiet(http.server.SimpleHTTPRequestHandler):
-        def log_message(self, *arguments):
-            pass
-
-        def copyfile(self, source, target):
-            target.write(source.read(10 if "cut" in self.path else -1))
-
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=tmp_path)) as running:
-        threading.Thread(target=running.serve_forever, args=(0.01,)).start()
-        yield f"http://127.0.0.1:{running.server_port}"
-        running.shutdown()
 
 
 def test_a_folder_gives_its_data_files_and_names_the_rest(tmp_path, save, caplog):
@@ -95,23 +77,14 @@ def test_a_change_is_seen(save):
     assert has_changed(source)
 
 
-def test_web_files_are_read_and_named_without_their_secrets(server, save, load):
-    save(CSV)
-    save(pd.DataFrame({"title": ["Another"]}).to_parquet(), "news.parquet")
-    assert load(f"{server}/news.csv?token=abc", f"{server}/news.parquet").texts == ["A story", "Another"]
-    plain, one, two = find(*(f"{server}/news.csv?{query}apiKey=hush" for query in ("", "page=1&", "page=2&")))
-    assert plain.name == f"{server}/news.csv"
-    assert one.name != two.name
-    assert "hush" not in repr([plain, one, two])
-    assert not has_changed(one)
-    with pytest.raises(InputError, match=r"missing.csv: .*404"):
-        find(f"{server}/missing.csv?apiKey=hush")
-
-
-def test_a_download_that_breaks_off_is_bad_input(server, load, save):
-    save(CSV, "cut.csv")
-    with pytest.raises(InputError, match=r"cut\.csv: the download failed"):
-        load(f"{server}/cut.csv")
+def test_an_input_may_name_its_outlet(tmp_path, save, load, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save(CSV, "a.csv")
+    save("title,source\nA story,Wire\n", "b.csv")
+    save(CSV, "outlet=Herald/c.csv")
+    rows = load("Coast Post=a.csv", "Gazette=b.*", "outlet=Herald", keep="outlet").rows
+    assert [row["outlet"] for row in rows] == ["Coast Post", "Gazette", "Herald"]
+    assert [row["outlet"] for row in load("outlet=*/c.csv", "Post=outlet=Herald").rows] == ["Post"]
 
 
 def test_object_storage(bucket, load):
