@@ -10,7 +10,7 @@ from mining.engine.storage import Storage
 from mining.errors import InputError
 from mining.pipeline.graph import warm_up
 from mining.sources import Source, has_changed
-from mining.sources.streams import is_web
+from mining.sources.downloads import is_web
 from mining.store.filesystems import connect, explaining
 from mining.store.folder import Folder
 
