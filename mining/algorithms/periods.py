@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +17,10 @@ from mining.settings.periods import Unit
 Days = NDArray[np.datetime64]
 
 _MOST_DAYS: dict[Unit, int] = {"day": 62, "week": 280, "month": 30 * 366}
-_STRAY_SHARE = 0.01  # of rows at either end, which do not count towards the span
+_THIN_SHARE = 0.01  # of rows at either end, which do not count towards the unit
+_MOST_STRAYS = 0.2  # of the rows, at either end
+_FEW_DAYS, _FEW_ROWS, _SMALL_SHARE = 3, 5, 0.02
+_LEAST_STRAY_GAP = 92  # days
 _LONGEST_FILLED_GAP = 366  # periods; one stray date must not add centuries of empty ones
 _A_MONDAY = np.datetime64("1970-01-05")
 
@@ -27,20 +31,26 @@ class Timeline:
 
     days: Days
     unit: Unit
+    main_days: Days  # without the strays
 
     @classmethod
     def of(cls, volume: pa.Table, settings: Settings) -> Timeline:
         """`volume` has the corpus's `rows` by `date`."""
         volume = volume.filter(volume["date"].is_valid())
-        days, unit = np.asarray(volume["date"]), settings.period
-        return cls(days, suitable_unit(days, np.asarray(volume["rows"])) if unit == "auto" else unit)
+        days, rows, unit = np.asarray(volume["date"]), np.asarray(volume["rows"]), settings.period
+        return cls(days, suitable_unit(days, rows) if unit == "auto" else unit, days[~are_strays(days, rows)])
+
+    @property
+    def periods(self) -> Days:
+        """Those with rows, and the empty ones within the main span."""
+        return np.union1d(calendar(self.main_days, self.unit), period_of(self.days, self.unit))
 
     def gather(self, daily: pa.Table, keys: Sequence[str]) -> pa.Table:
         """From totals by `date`: `period`, the keys, `is_complete` and the sums of the rest."""
         daily = daily.filter(daily["date"].is_valid())
         periods = pa.array(period_of(np.asarray(daily["date"]), self.unit), pa.date32())
         totals = sum_by([daily.drop_columns("date").append_column("period", periods)], ["period", *keys])
-        complete = is_complete(np.asarray(totals["period"]), self.days, self.unit)
+        complete = is_complete(np.asarray(totals["period"]), self.main_days, self.unit)
         return totals.add_column(len(keys) + 1, "is_complete", pa.array(complete))
 
 
@@ -53,9 +63,32 @@ def suitable_unit(days: Days, rows: NDArray[np.int64]) -> Unit:
     """From the number of rows on each day."""
     if not len(days):
         return "month"
-    ends = [_STRAY_SHARE, 1 - _STRAY_SHARE]
-    first, last = np.quantile(days.astype(np.int64), ends, weights=rows, method="inverted_cdf")
+    ends, weights = [_THIN_SHARE, 1 - _THIN_SHARE], rows * ~are_strays(days, rows)
+    first, last = np.quantile(days.astype(np.int64), ends, weights=weights, method="inverted_cdf")
     return next((unit for unit, most in _MOST_DAYS.items() if last - first < most), "year")
+
+
+def are_strays(days: Days, rows: NDArray[Any], least_gap: int = _LEAST_STRAY_GAP) -> NDArray[np.bool_]:
+    """Which days hold a few rows far from all the rest, as a placeholder of 1970 or a mistyped year does.
+
+    "Far" is across a gap that is longer than the middle three fifths of the rows take up.
+    """
+    numbers, places = np.unique(days[rows > 0].astype(np.int64), return_inverse=True)
+    if len(numbers) < 2:
+        return np.zeros(len(days), np.bool_)
+    counts = np.bincount(places, rows[rows > 0])
+    total, before = counts.sum(), counts.cumsum()[:-1]  # the rows before each gap
+    is_early, is_late = before <= _MOST_STRAYS * total, total - before <= _MOST_STRAYS * total
+    middle = numbers[len(numbers) - 1 - is_late.sum()] - numbers[is_early.sum()]
+    days_before = np.arange(1, len(numbers))
+    outer_days = np.where(is_early, days_before, len(numbers) - days_before)
+    is_few = (outer_days <= _FEW_DAYS) | (np.minimum(before, total - before) <= max(_FEW_ROWS, _SMALL_SHARE * total))
+    is_cut = is_few & (np.diff(numbers) > max(middle, least_gap))
+    first, last = (
+        numbers[1:][is_cut & is_early].max(initial=numbers[0]),
+        numbers[:-1][is_cut & is_late].min(initial=numbers[-1]),
+    )
+    return np.asarray((days.astype(np.int64) < first) | (days.astype(np.int64) > last))
 
 
 def period_of(days: Days, unit: Unit) -> Days:

@@ -38,6 +38,13 @@ def mean_of_fixed_point(sums: pa.ChunkedArray, counts: pa.ChunkedArray, one: int
     return pc.divide(ratio(sums, counts), one)
 
 
+def score_sums(rows: pa.Table, counted: NDArray[np.bool_]) -> dict[str, NDArray[Any]]:
+    """For `sum_by`: whether each row is `scored` and counts, and then whichever scores it has; else zeros."""
+    names = [name for name in SCORES if name in rows.column_names]
+    scored = counted & np.asarray(rows[names[0]].is_valid()) if names else np.zeros(len(rows), np.bool_)
+    return {"scored": scored} | {name: to_fixed_point(np.asarray(rows[name].fill_null(0))) * scored for name in names}
+
+
 def counted_column(settings: Settings) -> str:
     """Which of `rows` and `distinct` shares and means go by."""
     return "rows" if settings.duplicates == "count" else "distinct"

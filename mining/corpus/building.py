@@ -60,8 +60,7 @@ def _tokenise(item: tuple[int, pd.DataFrame], keep: Keep, workspace: Workspace, 
     cleaned = analysed(pa.table(columns))
     tokens = Tokens.split(cleaned)
     words = split_words(cleaned, tokens)
-    given = columns.get("language", pa.nulls(len(block), pa.string())).cast(pa.string())
-    columns["language"] = fill_languages(given, workspace.settings.language, cleaned, words, mix)
+    columns["language"] = fill_languages(columns["language"], workspace.settings.language, cleaned, words, mix)
     features = {
         "cleaned": pc.if_else(pc.equal(cleaned, columns["text"]), None, cleaned),  # most texts are clean as they are
         "key": hash_64(cleaned),

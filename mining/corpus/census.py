@@ -18,6 +18,7 @@ class Census:
     counted: int = 0
     distinct: int = 0
     words: int = 0  # in the counted rows
+    with_outlet: int = 0
     languages: Counter[str] = field(default_factory=Counter)  # rows by code
     dates: tuple[date, ...] = ()  # the first and the last, if any row is dated
 
@@ -30,6 +31,7 @@ class Census:
             counted=int(partition.counted.sum()),
             distinct=partition.column("is_duplicate").false_count,
             words=int(np.asarray(partition.feature("words").value_lengths())[partition.counted].sum()),
+            with_outlet=len(partition) - partition.column("outlet").null_count,
             languages=Counter({each["values"]: each["counts"] for each in languages}),
             dates=(span["min"], span["max"]) if span["min"] else (),
         )
@@ -46,6 +48,7 @@ class Census:
             self.counted + later.counted,
             self.distinct + later.distinct,
             self.words + later.words,
+            self.with_outlet + later.with_outlet,
             self.languages + later.languages,
             (min(dates), max(dates)) if dates else (),
         )

@@ -20,8 +20,10 @@ from mining.ingest.plan import Plan
 from mining.ingest.replacing import refuse_to_drop_rows
 from mining.ingest.revisits import Digest, origins_of, stored_lengths
 from mining.ingest.staging import Reading, stage
+from mining.ingest.unwrapping import learn_habits
 from mining.sources import DateEvidence, collecting, settle_dates, shortlist
 from mining.store.manifest import Unfinished
+from mining.text.habits import Habits
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Arrivals:
     unfinished: dict[int, Unfinished]
     finished: list[Unfinished]  # stored rows that were half written, and have now come whole
     rejects: rejects.Rejects
+    habits: Habits
     notices: list[str]
 
 
@@ -71,8 +74,10 @@ def arrive(plan: Plan, storage: Storage, workspace: Workspace) -> Arrivals:
         rows = [Lazy(_dated, block.table, is_day_first, waits) for block in staged.rows]
         anchors = np.array([anchor for anchor in map(unfinished.anchor_of, unfinished.waiting(plan)) if anchor], "u8")
         context = (plan.settings.keep, names, [each.unterminated for each in readings], stored_lengths(plan), anchors)
+        known_habits = Habits.from_json(plan.base.manifest.habits if plan.base else {})
+        habits = learn_habits(rows, sum(block.size for block in staged.rows), known_habits, engine)
         survey, blocks = _Survey(), list[Lazy]()
-        for index, (found, [marks]) in enumerate(storage.keep(_hash, rows, *context, label="hash rows")):
+        for index, (found, [marks]) in enumerate(storage.keep(_hash, rows, habits, *context, label="hash rows")):
             survey.add(found)
             blocks.append(Lazy(Block, index, rows[index], marks))
         origins = origins_of(plan, survey.digests)
@@ -97,6 +102,7 @@ def arrive(plan: Plan, storage: Storage, workspace: Workspace) -> Arrivals:
         unfinished=survey.unfinished | rejected.unfinished,
         finished=finished,
         rejects=rejected,
+        habits=habits,
         notices=shortlist(notices),
     )
 
@@ -123,13 +129,14 @@ def _dated(rows: pa.Table, is_day_first: Mask, waits: Mask) -> pa.Table:
 def _hash(
     rows: pa.Table,
     keep: Keep,
+    habits: Habits,
     kept: tuple[str, ...],
     names: list[str],
     last_rows: list[int | None],
     lengths: list[int],
     anchors: np.typing.NDArray[np.uint64],
 ) -> _Survey:
-    block = Block(0, rows, hash_rows(rows, kept))
+    block = Block(0, rows, hash_rows(rows, kept, habits))
     keep(block.marks)
     sources, numbers, texts = np.asarray(rows["source"]), np.asarray(rows["row"]), block.mark("text")
     survey, anchored = _Survey(), np.isin(texts, anchors)

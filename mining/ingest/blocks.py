@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from mining.settings import Settings
 from mining.store.ledger import Parts
 from mining.text.cleaning import clean
+from mining.text.habits import Habits
 from mining.text.hashing import chain_each, hash_64, hash_128
 
 DETAILS = ("outlet", "link", "id", "language")
@@ -28,18 +29,32 @@ Ledgers = dict[str, Parts]
 def row_schema(settings: Settings) -> pa.Schema:
     """The columns of `documents` that no analysis adds."""
     own = {"source": pa.string(), "row": pa.int64(), "date": pa.date32(), "text": pa.string()}
-    return pa.schema(own | {"is_duplicate": pa.bool_()} | dict.fromkeys((*DETAILS, *settings.keep), pa.string()))
+    return pa.schema(
+        own | {"is_duplicate": pa.bool_()} | dict.fromkeys((*DETAILS, "bare_text", *settings.keep), pa.string())
+    )
 
 
-def hash_rows(rows: pa.Table, kept: tuple[str, ...]) -> pa.Table:
-    """Hashes of each row's `text`, of its `content` (text, day and kept columns), and of what `repeats` match."""
-    text, check = hash_128(clean(rows["text"].combine_chunks()))
+def hash_rows(rows: pa.Table, kept: tuple[str, ...], habits: Habits | None = None) -> pa.Table:
+    """Hashes of each row's `text`, of its `content` (text, day and kept columns), and of what `repeats` match.
+
+    Given `habits`, also the `bare_text` and `outlet` that the rows will be stored with. These stay out of the rows
+    until they are judged, since which article a row is must not depend on what has been learned.
+    """
+    cleaned = clean(rows["text"].combine_chunks())
+    text, check = hash_128(cleaned)
+    unwrapped = habits.unwrap(rows, cleaned) if habits else {}
+    repeats, repeats_check = text, check
+    bare = unwrapped.get("bare_text", rows["bare_text"].combine_chunks() if "bare_text" in rows.column_names else None)
+    if bare is not None and bare.null_count < len(rows):
+        is_cut, repeats, repeats_check = np.asarray(bare.is_valid()), text.copy(), check.copy()
+        repeats[is_cut], repeats_check[is_cut] = hash_128(bare.drop_null())
     details = days_of(rows).astype(np.uint64)
     for name in kept:
         if name.lower() not in DETAILS:
             details = chain_each(details, hash_64(rows[name].combine_chunks()))
     content = chain_each(text, details)
-    return pa.table({"text": text, "content": content, "check": check, "repeats": text, "repeats_check": check})
+    hashes = {"text": text, "content": content, "check": check, "repeats": repeats, "repeats_check": repeats_check}
+    return pa.table(hashes | unwrapped)
 
 
 def days_of(rows: pa.Table) -> NDArray[np.int32]:
@@ -61,6 +76,13 @@ class Block:
     @property
     def places(self) -> NDArray[np.int64]:
         return np.arange(len(self.rows)) + (self.index << ROW_BITS)
+
+    @property
+    def rows_to_store(self) -> pa.Table:
+        if "bare_text" not in self.marks.column_names:
+            return self.rows
+        columns = dict(zip(self.rows.column_names, self.rows.columns, strict=True))
+        return pa.table(columns | {name: self.marks[name] for name in ("outlet", "bare_text")})
 
     def mark(self, name: str, default: int | None = None) -> NDArray[Any]:
         if default is not None and name not in self.marks.column_names:

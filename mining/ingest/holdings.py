@@ -9,6 +9,7 @@ from mining.ingest.judging import LEDGERS
 from mining.ingest.rejects import Rejects
 from mining.store.commits import Snapshot
 from mining.store.manifest import Counts, Input
+from mining.text.habits import Habits
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Holdings:
     duplicates: int = 0
     undated: int = 0
     unreadable_dates: int = 0
+    habits: Habits = field(default_factory=Habits)
 
     @classmethod
     def of(cls, stored: Snapshot | None, rejects: Rejects) -> Holdings:
@@ -26,7 +28,8 @@ class Holdings:
             return cls(rejects)
         inputs, counts = {known.source: known for known in stored.manifest.inputs}, stored.manifest.counts
         ledgers = {name: parts for name in LEDGERS if (parts := stored.ledger(name))}
-        return cls(rejects, inputs, ledgers, counts.duplicates, counts.undated, counts.unreadable_dates)
+        habits = Habits.from_json(stored.manifest.habits)
+        return cls(rejects, inputs, ledgers, counts.duplicates, counts.undated, counts.unreadable_dates, habits)
 
     @property
     def counts(self) -> Counts:

@@ -49,6 +49,7 @@ def take_in(plan: Plan, arrivals: Arrivals, held: Holdings, storage: Storage, wo
         held,
         inputs=inputs,
         ledgers=judged.ledgers,
+        habits=held.habits.then(arrivals.habits) if added.documents else held.habits,
         duplicates=held.duplicates + added.duplicates,
         undated=held.undated + added.undated,
         unreadable_dates=held.unreadable_dates + added.unreadable_dates,

@@ -80,7 +80,7 @@ def judge(hashed: Hashed, held: Ledgers, documents: int, commit: int, storage: S
 
 
 def _added(block: Block, fates: NDArray[np.int8], index: int) -> Block:
-    return Block(index, block.rows, block.marks).where(fates == Fate.ADDED)
+    return Block(index, block.rows_to_store, block.marks).where(fates == Fate.ADDED)
 
 
 def _with_sources_named(rows: pa.Table, sources: pa.Array) -> pa.Table:

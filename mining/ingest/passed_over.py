@@ -30,7 +30,7 @@ def store(item: tuple[Block, NDArray[np.int8], int], names: pa.Array, commit: in
     """`item` is a block, its fates, and the number of documents before it."""
     block, fates, start = item
     is_passed = fates == Fate.PASSED_OVER
-    rows = block.rows.filter(is_passed)
+    rows = block.rows_to_store.filter(is_passed)
     rows = rows.set_column(0, "source", names.take(rows["source"]))
     commits = block.mark("commit", 0)[is_passed].astype(np.int32)
     entries = {

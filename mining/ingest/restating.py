@@ -23,7 +23,9 @@ from mining.ingest.judging import Hashed, judge
 from mining.ingest.plan import Plan
 from mining.ingest.sightings import OPEN, Fate
 from mining.ingest.unfinished import is_among
+from mining.ingest.unwrapping import learn_habits
 from mining.store.manifest import Input, Unfinished
+from mining.text.habits import Habits
 
 
 def restate(
@@ -35,8 +37,12 @@ def restate(
     names, stored_columns = [known.source for known in inputs], plan.base.schema("documents").names
     columns = [name for name in [*row_schema(plan.settings).names, *recalled] if name in stored_columns]
     with storage.engine.stage("duplicates"):
-        context = (columns, names, cut, bool(cut or plan.forgotten), workspace)
-        loaded = storage.keep(_load, list(passed_over.stretches(plan.base)), *context, label="load stored rows")
+        stretches, habits = list(passed_over.stretches(plan.base)), None
+        if "bare_text" not in stored_columns:  # format 1 cut nothing from a text
+            texts = [Lazy(_rows_of, stretch, columns, names, workspace) for stretch in stretches]
+            habits = learn_habits(texts, plan.base.manifest.counts.documents, Habits(), storage.engine)
+        context = (columns, names, cut, bool(cut or plan.forgotten), habits, workspace)
+        loaded = storage.keep(_load, stretches, *context, label="load stored rows")
         blocks = [Lazy(Block, index, *tables) for index, tables in enumerate(kept for _, kept in loaded if kept)]
         hashed = Hashed(blocks, names, [known.origin for known in inputs], any(has_names for has_names, _ in loaded))
         judged = judge(hashed, {}, 0, plan.commit, storage, workspace)
@@ -64,6 +70,7 @@ def restate(
         duplicates=judged.duplicates,
         undated=undated,
         unreadable_dates=unreadable,
+        habits=habits or held.habits,
     )
     return Intake(left, judged.rows, notices=_notices(plan, held, left, cut, read_again))
 
@@ -83,6 +90,7 @@ def _load(
     names: list[str],
     cut: list[Unfinished],
     takes_out: bool,
+    habits: Habits | None,
     workspace: Workspace,
 ) -> bool:
     """Keep the rows and their marks, if any are left, and say whether one has a link or an id."""
@@ -92,9 +100,8 @@ def _load(
     rows, commits = rows.drop_columns("source").add_column(0, "source", sources).filter(stays), commits[stays]
     if not len(rows):
         return False
-    for absent in (field for field in row_schema(workspace.settings) if field.name not in rows.column_names):
-        rows = rows.append_column(absent, pa.nulls(len(rows), absent.type))
-    marks = hash_rows(rows, workspace.settings.keep)
+    rows = _with_all_columns(rows, workspace)
+    marks = hash_rows(rows, workspace.settings.keep, habits)
     fates = np.where(commits == 0, Fate.ADDED, OPEN if takes_out else Fate.PASSED_OVER).astype(np.int8)
     was_first = pc.invert(rows["is_duplicate"].fill_null(True))
     for name, values in {"commit": pa.array(commits), "fate": pa.array(fates), "was_first": was_first}.items():
@@ -102,6 +109,20 @@ def _load(
     keep(rows.drop_columns("is_duplicate"))
     keep(marks)
     return any(rows[name].null_count < len(rows) for name in ("link", "id"))
+
+
+def _rows_of(stretch: passed_over.Stretch, columns: list[str], names: list[str], workspace: Workspace) -> pa.Table:
+    rows = stretch.load(columns)[0]
+    rows = rows.drop_columns("source").add_column(
+        0, "source", pc.index_in(rows["source"], pa.array(names, pa.string()))
+    )
+    return _with_all_columns(rows.filter(rows["source"].is_valid()), workspace)
+
+
+def _with_all_columns(rows: pa.Table, workspace: Workspace) -> pa.Table:
+    for absent in (field for field in row_schema(workspace.settings) if field.name not in rows.column_names):
+        rows = rows.append_column(absent, pa.nulls(len(rows), absent.type))
+    return rows
 
 
 def _notices(plan: Plan, before: Holdings, after: Holdings, cut: list[Unfinished], read_again: set[str]) -> list[str]:

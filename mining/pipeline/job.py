@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mining import registry
 from mining.corpus.building import build_corpus
@@ -53,5 +54,17 @@ class Job:
 
     def _tokenise(self, basis: Basis, stored: Sequence[Lazy], intake: Intake) -> Corpus:
         schema, recalled = row_schema(self.plan.settings), [] if basis.models else self.recalled
+        if self.plan.base and self.plan.base.manifest.settings.get("language") != self.plan.settings.language:
+            told = [known.source for known in intake.held.inputs.values() if "language" in known.columns]
+            stored = [Lazy(_with_languages_open, rows, told) for rows in stored]
+        mix = intake.held.habits.languages
         with self.storage.engine.stage("tokenise"):
-            return build_corpus(self.storage, self.workspace, schema, stored=stored, new=intake.rows, recalled=recalled)
+            return build_corpus(
+                self.storage, self.workspace, schema, stored=stored, new=intake.rows, recalled=recalled, mix=mix
+            )
+
+
+def _with_languages_open(rows: pa.Table, told: list[str]) -> pa.Table:
+    """For another `--language`. The sources that were `told` their rows' languages keep them."""
+    is_told = pc.is_in(rows["source"], pa.array(told, pa.string()))
+    return rows.drop_columns("language").append_column("language", pc.if_else(is_told, rows["language"], None))

@@ -59,6 +59,7 @@ def record(plan: Plan, basis: Basis, intake: Intake, corpus: Corpus, documents: 
         reject_reasons=dict(held.rejects.reasons.most_common(_REASONS_KEPT)),
         first_date=min(dates, default=None),
         last_date=max(dates, default=None),
+        habits=held.habits.to_json(),
         fitted_rows=basis.models.manifest.fitted_rows if basis.models else counts.documents - counts.duplicates,
         rewritten_at=history.manifest.rewritten_at if history else plan.commit,
         focus=plan.base.manifest.focus if plan.base else None,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,8 +14,10 @@ from mining.errors import InputError
 from mining.queries.measures import check_measure, jaccard, ngram_sets
 from mining.settings import Settings
 from mining.store.commits import Snapshot
-from mining.store.positions import texts_at
-from mining.text.cleaning import clean
+from mining.store.positions import rows_at
+from mining.text.cleaning import analysed
+from mining.text.habits import Habits
+from mining.text.language_codes import languages_of
 from mining.text.vocabulary import Vocabulary
 from mining.text.words import split_words
 
@@ -34,7 +36,7 @@ class Matrix(NamedTuple):
 
 def matrix(snapshot: Snapshot, rows: Any, *, weighted: bool) -> Matrix:
     vocabulary = _vocabulary(snapshot)
-    counts = _count(vocabulary, _all_texts(snapshot) if rows is None else iter(_choose(snapshot, rows)[0].chunks))
+    counts = _count(vocabulary, _all_rows(snapshot) if rows is None else [_choose(snapshot, rows)[0]])
     return Matrix(vocabulary.weigh(counts) if weighted else counts.astype(np.int32), list(vocabulary.terms))
 
 
@@ -44,13 +46,13 @@ def pairwise(snapshot: Snapshot, rows: Any, measure: str, ngram: int) -> pd.Data
     if not len(texts):
         values = np.empty((0, 0))
     elif measure == "jaccard":
-        sets = ngram_sets(split_words(clean(texts)), ngram)
+        sets = ngram_sets(split_words(analysed(texts)), ngram)
         values = jaccard(sets, sets)
     else:
         from sklearn.metrics.pairwise import cosine_similarity, pairwise_distances
 
         vocabulary = _vocabulary(snapshot)
-        vectors = vocabulary.weigh(_count(vocabulary, iter(texts.chunks))).astype(np.float64)
+        vectors = vocabulary.weigh(_count(vocabulary, [texts])).astype(np.float64)
         vectors.resize(len(texts), max(len(vocabulary), 1))  # scikit-learn refuses a matrix with no columns
         values = cosine_similarity(vectors) if measure == "cosine" else pairwise_distances(vectors, metric=measure)
     return pd.DataFrame(values, index=labels, columns=labels, copy=False)
@@ -65,17 +67,21 @@ def _vocabulary(snapshot: Snapshot) -> Vocabulary:
     return Vocabulary(model["vocabulary"], Settings.for_reading(snapshot.manifest.settings))
 
 
-def _count(vocabulary: Vocabulary, batches: Iterator[pa.StringArray]) -> csr_array:
-    counts = [vocabulary.count(clean(texts)) for texts in batches if len(texts)]
+def _count(vocabulary: Vocabulary, batches: Iterable[pa.Table]) -> csr_array:
+    counts = [vocabulary.count(analysed(rows), languages_of(rows)) for rows in batches if len(rows)]
     return vstack([csr_array((0, len(vocabulary)), dtype=np.float32), *counts], format="csr")
 
 
-def _all_texts(snapshot: Snapshot) -> Iterator[pa.StringArray]:
-    for path in snapshot.files("documents"):
-        yield from snapshot.out.read_table(path, ["text"])["text"].chunks
+def _all_rows(snapshot: Snapshot) -> Iterator[pa.Table]:
+    columns = _text_columns(snapshot)
+    return (snapshot.out.read_table(path, columns) for path in snapshot.files("documents"))
 
 
-def _choose(snapshot: Snapshot, rows: Any, at_most: float = np.inf) -> tuple[pa.ChunkedArray, pd.Index]:
+def _text_columns(snapshot: Snapshot) -> list[str]:
+    return ["text", "bare_text", "language"] if snapshot.manifest.format_version > 1 else ["text"]
+
+
+def _choose(snapshot: Snapshot, rows: Any, at_most: float = np.inf) -> tuple[pa.Table, pd.Index]:
     """The rows' texts, and a label for each."""
     size = snapshot.manifest.counts.documents
     if isinstance(rows, pd.DataFrame):
@@ -94,8 +100,10 @@ def _choose(snapshot: Snapshot, rows: Any, at_most: float = np.inf) -> tuple[pa.
         raise InputError("rows: give positions in `documents`, or texts, with none missing and not a mix of the two.")
     if kind == "string":
         labels = rows.index if isinstance(rows, pd.Series) else pd.Index(chosen, name="text")
-        return pa.chunked_array([pa.array(chosen.tolist(), pa.string())]), labels
+        texts = Habits.from_json(snapshot.manifest.habits).as_rows(pa.array(chosen.tolist(), pa.string()))
+        return texts.select(_text_columns(snapshot)), labels
     if len(beyond := chosen[(chosen < 0) | (chosen >= size)]):
         raise InputError(f"{snapshot.out}: no document {beyond.iloc[0]}. Positions run from 0 to {size - 1:,}.")
     positions = chosen.to_numpy(np.int64)
-    return texts_at(snapshot.out, snapshot.parts("documents"), positions), pd.Index(positions, name="document")
+    texts = rows_at(snapshot.out, snapshot.parts("documents"), positions, _text_columns(snapshot))
+    return texts, pd.Index(positions, name="document")

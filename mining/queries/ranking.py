@@ -19,7 +19,7 @@ from mining.queries.measures import Cosine, Jaccard, check_measure
 from mining.selection import Segment, Selected, Selection
 from mining.selection.language import And, check_text, is_plain, parse
 from mining.selection.matching import Matcher
-from mining.text.cleaning import clean
+from mining.text.cleaning import analysed, clean
 from mining.text.compiled import interpreted
 from mining.text.words import split_words
 
@@ -106,10 +106,14 @@ class _Ranking:
         if self.skips_repeats:  # with no repeats among them, the rest need not be fetched
             near = contenders(scores, self.limit)
             rows, scores = rows[near], scores[near]
-        hits = segment.read(self.index.columns).take(rows).append_column("score", pa.array(scores))
+        hits = (
+            segment.read([*self.index.columns, *segment.text_columns])
+            .take(rows)
+            .append_column("score", pa.array(scores))
+        )
         return self._best(hits.append_column("document", pa.array(rows + segment.start)))
 
     def _best(self, hits: pa.Table) -> pa.Table:
         hits = hits.sort_by([("score", "descending"), ("document", "ascending")])
-        _, firsts = np.unique(pc.dictionary_encode(clean(hits["text"])).indices.to_numpy(), return_index=True)
+        _, firsts = np.unique(pc.dictionary_encode(analysed(hits)).indices.to_numpy(), return_index=True)
         return hits.take(firsts[: self.limit])

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 from propcache.api import cached_property
 
+from mining.algorithms.periods import are_strays, rows_by_day
 from mining.algorithms.tones import Tone, tones_by_cluster
 from mining.report import palette, wording
 from mining.report.timeline import Timeline, timeline_of_sentiment, timeline_of_trends
@@ -98,6 +101,18 @@ class Stored:
     @property
     def unit(self) -> str:
         return str(self.manifest.findings.get("period", "month"))
+
+    @cached_property
+    def dates(self) -> tuple[date, date] | None:
+        """The first and the last, but for a few strays."""
+        if self.has("trends"):
+            daily = self.snapshot.tally("trends")["daily"]
+        else:
+            files = (self.snapshot.out.read_table(path, ["date"]) for path in self.snapshot.files("documents"))
+            daily = pa.concat_tables(rows_by_day(rows["date"]) for rows in files).drop_null()
+        days = np.asarray(daily["date"])
+        days = days[~are_strays(days, np.asarray(daily["rows"]))]
+        return (days.min().item(), days.max().item()) if len(days) else None
 
     @cached_property
     def timeline(self) -> Timeline | None:

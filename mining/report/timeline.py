@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from propcache.api import cached_property
 
+from mining.algorithms.periods import are_strays
 from mining.text.sentiment_labels import METHODS
 
 Series = NDArray[np.float64]
@@ -41,7 +42,7 @@ class Calendar:
         periods, first, places = np.unique(_days(table), return_index=True, return_inverse=True)
         if len(periods) < 2:
             return None
-        kept = _without_strays(periods, np.bincount(places, np.asarray(table["rows"])))
+        kept = _without_strays(periods, np.bincount(places, np.asarray(table["rows"])), unit)
         is_whole = np.asarray(table["is_complete"])[first][kept]
         step = -(-len(is_whole) // min(_MOST_PERIODS, _MOST_POINTS // max(series, 1)))
         return cls(periods[kept], is_whole, unit, step, has_strays=len(is_whole) < len(periods))
@@ -75,7 +76,7 @@ class Timeline:
     """Totals by period and cluster. A cluster of None stands for the whole corpus."""
 
     calendar: Calendar
-    table: pa.Table  # `period`, `cluster`, `is_complete`, `rows`, `counted`, and each method's summed scores
+    table: pa.Table  # `period`, `cluster`, `is_complete`, `rows`, `counted`, `scored`, and each method's summed scores
 
     def total(self, column: str, cluster: int | None = None) -> Series:
         sums = self._sums[column]
@@ -85,7 +86,7 @@ class Timeline:
         return self.ratio(self.total("counted", cluster), self.total("counted"))
 
     def mean(self, method: str, cluster: int | None = None) -> Series:
-        return self.ratio(self.total(method, cluster), self.total("counted", cluster))
+        return self.ratio(self.total(method, cluster), self.total("scored", cluster))
 
     def ratio(self, parts: Series, wholes: Series) -> Series:
         """For the `solid` periods; NaN where there is nothing to divide by."""
@@ -129,7 +130,8 @@ class Timeline:
 def timeline_of_trends(trends: pa.Table, unit: str, counted: str) -> Timeline | None:
     columns = {name: trends[name] for name in ("period", "cluster", "is_complete", "rows")}
     scores = {name: trends[method.column] for name, method in METHODS.items() if method.column in trends.column_names}
-    sums = {method: pc.multiply(means, trends[counted]) for method, means in scores.items()}
+    columns["scored"] = trends["scored" if "scored" in trends.column_names else counted]  # format 1 scored every row
+    sums = {method: pc.multiply(means, columns["scored"]) for method, means in scores.items()}
     return _timeline(pa.table(columns | sums | {"counted": trends[counted]}), unit)
 
 
@@ -142,7 +144,7 @@ def timeline_of_sentiment(sentiment: pa.Table) -> Timeline | None:
         "cluster": table["cluster"],
         "is_complete": np.ones(len(table), np.bool_),
         "rows": np.asarray(table["rows"]) * (methods == "vader"),
-        "counted": np.asarray(table["count"]) * (methods == "vader"),
+        **dict.fromkeys(("counted", "scored"), np.asarray(table["count"]) * (methods == "vader")),
         **{name: scores * (methods == name) for name in METHODS},
     }
     return _timeline(pa.table(columns), "month")
@@ -171,8 +173,9 @@ def _days(table: pa.Table) -> Days:
     return np.asarray(table["period"], "datetime64[D]")
 
 
-def _without_strays(periods: Days, rows: NDArray[Any]) -> slice:
+def _without_strays(periods: Days, rows: NDArray[Any], unit: str) -> slice:
     """A few wrong dates, decades away, must not squeeze the rest into a corner."""
+    rows = rows * ~are_strays(periods, rows, least_gap=732 if unit == "year" else 92)
     first, last = (rows.cumsum() / max(rows.sum(), 1)).searchsorted([_STRAY_SHARE, 1 - _STRAY_SHARE])
     if first < last < len(periods) and 2 * (periods[last] - periods[first]) < periods[-1] - periods[0]:
         return slice(first, last + 1)

@@ -15,8 +15,9 @@ from mining.settings import Settings
 from mining.store.commits import Snapshot
 from mining.text.compiled import interpreted
 from mining.text.hashing import Hashes
+from mining.text.language_codes import ENGLISH, languages_of
 from mining.text.tokens import Tokens
-from mining.text.words import Words, stop_list
+from mining.text.words import Words
 
 _ROWS_AT_ONCE = 250_000
 
@@ -58,8 +59,9 @@ class Lexicon:
         from mining.text.terms import Terms
 
         settings = Settings.for_reading(self.snapshot.manifest.settings | {"word_pairs": False})
+        commonest = next(iter(self.snapshot.manifest.findings.get("languages", ())), ENGLISH)
         with interpreted():
-            terms = Terms.of(Words(Tokens.split(words), stop_list(settings)), settings)
+            terms = Terms.of(Words.of(Tokens.split(words), pa.repeat(commonest, len(words)), settings), settings)
         return terms.hashes[terms.spellings.ids]
 
     def terms_of_keys(self, keys: Hashes) -> NDArray[np.intp]:
@@ -73,12 +75,12 @@ class Lexicon:
         return sorted(set(self.spellings.filter(np.isin(self.term_of_spelling, known)).to_pylist()))
 
 
-def entries_of(words: Tokens, is_duplicate: pa.BooleanArray, settings: Settings) -> pa.Table:
+def entries_of(words: Tokens, rows: pa.Table, settings: Settings) -> pa.Table:
     """What some documents add to the lexicon, for results that store none."""
     from mining.text.terms import Terms
 
-    counted = ~np.asarray(is_duplicate) | (settings.duplicates == "count")
-    terms = Terms.of(Words(words, stop_list(settings)), settings.model_copy(update={"word_pairs": False}))
+    counted = ~np.asarray(rows["is_duplicate"]) | (settings.duplicates == "count")
+    terms = Terms.of(Words.of(words, languages_of(rows), settings), settings.model_copy(update={"word_pairs": False}))
     hashed = terms.count()
     frequency = np.bincount(hashed.matrix[np.flatnonzero(counted)].indices, minlength=len(hashed.hashes))
     used = np.unique(terms.spellings.ids)

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from mining.selection.language import EVERYTHING, And, Not, Query, Term, terms_of
 from mining.selection.segments import Segment, StoredTable
-from mining.text.cleaning import clean, clean_one
+from mining.text.cleaning import analysed, clean_one
 from mining.text.compiled import interpreted
 from mining.text.stopwords import ACRONYMS, ENGLISH
 from mining.text.strings import Mask, as_mask, is_among, matches
@@ -70,7 +70,9 @@ class Phrase:
         if self.slots:
             found = having(segment.words, [slot.accepts(segment.words.vocabulary) for slot in self.slots])
         if self.pattern and found.any():
-            found[found] = matches(pc.utf8_lower(clean(segment.column("text").filter(found))), self.pattern)
+            found[found] = matches(
+                pc.utf8_lower(analysed(segment.read(segment.text_columns).filter(found))), self.pattern
+            )
         return found
 
 

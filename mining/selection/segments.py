@@ -20,7 +20,7 @@ from mining.settings import Settings
 from mining.store.commits import Snapshot
 from mining.store.folder import Folder
 from mining.store.positions import starts_of
-from mining.text.cleaning import clean
+from mining.text.cleaning import analysed
 from mining.text.strings import Mask
 from mining.text.tokens import Tokens
 from mining.text.words import split_words
@@ -39,12 +39,13 @@ class Segment:
     start: int  # the position of its first row in the table
     size: int
     words_path: str | None = None
+    text_columns: tuple[str, ...] = ("text",)  # what `analysed` needs
     _columns: dict[str, pa.Array] = field(default_factory=dict)
     _words: Tokens | None = None
     _terms: NDArray[np.int32] | None = None
 
     def unread(self) -> Segment:
-        return Segment(self.out, self.path, self.start, self.size, self.words_path)
+        return Segment(self.out, self.path, self.start, self.size, self.words_path, self.text_columns)
 
     def read(self, columns: Sequence[str]) -> pa.Table:
         if missing := [name for name in dict.fromkeys(columns) if name not in self._columns]:
@@ -76,7 +77,7 @@ class Segment:
             lists = self.out.read_table(self.words_path)["words"].combine_chunks()
             self._words = Tokens(lists.values.dictionary, lists.values.indices.to_numpy(), lists.offsets.to_numpy())
         elif self._words is None:
-            self._words = split_words(clean(self.column("text")))
+            self._words = split_words(analysed(self.read(self.text_columns)))
         return self._words
 
     def terms(self, lexicon: Lexicon) -> NDArray[np.int32]:
@@ -100,7 +101,8 @@ class StoredTable:
         self._word_files = dict(zip(self.sizes, words, strict=True)) if is_indexed else {}
 
     def segment(self, path: str) -> Segment:
-        return Segment(self.snapshot.out, path, self._starts[path], self.sizes[path], self._word_files.get(path))
+        texts = ("text", "bare_text") if self.snapshot.manifest.format_version > 1 else ("text",)
+        return Segment(self.snapshot.out, path, self._starts[path], self.sizes[path], self._word_files.get(path), texts)
 
     def map(self, function: Callable[[Segment], Result]) -> Iterator[Result]:
         """`function` of each segment, in order."""
@@ -120,8 +122,8 @@ class StoredTable:
         if self._word_files:
             entries = map(self.snapshot.out.read_table, self.snapshot.ledger("ledgers/lexicon"))
             return Lexicon.of(entries, self.snapshot)
-        settings = self.settings
-        counted = self.map(lambda segment: entries_of(segment.words, segment.column("is_duplicate"), settings))
+        settings, columns = self.settings, ["is_duplicate", *["language"] * (self.snapshot.manifest.format_version > 1)]
+        counted = self.map(lambda segment: entries_of(segment.words, segment.read(columns), settings))
         return Lexicon.of(counted, self.snapshot)
 
     @property

@@ -6,7 +6,7 @@ from pydantic import Field, field_validator
 
 from mining.settings.base import Group, Scope, Strings
 
-_OWN_COLUMNS = ("source", "row", "date", "text", "is_duplicate", "date_if_day_first")
+_OWN_COLUMNS = ("source", "row", "date", "text", "bare_text", "is_duplicate", "date_if_day_first")
 
 
 class ReadingSettings(Group):

@@ -95,6 +95,7 @@ class Manifest(Record):
     reject_reasons: dict[str, int] = {}  # the commonest, with their counts
     first_date: str | None
     last_date: str | None
+    habits: dict[str, Any] = {}  # the outlets' suffixes and the mix of languages that the rows have shown
     fitted_rows: int = 0  # how many distinct texts there were when the models were fitted
     rewritten_at: int = 0  # the last commit that wrote `documents` anew; later ones have only added rows to its end
     focus: dict[str, Any] | None = None  # if these are selected rows of other results

@@ -16,11 +16,15 @@ def starts_of(parts: Parts) -> dict[str, int]:
 
 
 def texts_at(out: Folder, documents: Parts, positions: NDArray[Any]) -> pa.ChunkedArray:
-    """The texts in the order asked for, reading only the files that hold one."""
+    return rows_at(out, documents, positions, ["text"])["text"]
+
+
+def rows_at(out: Folder, documents: Parts, positions: NDArray[Any], columns: list[str]) -> pa.Table:
+    """Columns of text, in the order asked for, reading only the files that hold one of the rows."""
     distinct, order = np.unique(positions, return_inverse=True)
-    chunks = []
+    tables = [pa.schema(dict.fromkeys(columns, pa.string())).empty_table()]
     for path, start in starts_of(documents).items():
         within = distinct[distinct.searchsorted(start) : distinct.searchsorted(start + documents[path])]
         if len(within):
-            chunks += out.read_table(path, ["text"])["text"].take(within - start).chunks
-    return pa.chunked_array(chunks, pa.string()).take(order)
+            tables.append(out.read_table(path, columns).take(within - start).cast(tables[0].schema))
+    return pa.concat_tables(tables).take(order)

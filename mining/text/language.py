@@ -75,19 +75,18 @@ def judge_languages(texts: pa.StringArray, words: Tokens, mix: Mix) -> pa.String
     return pc.replace_with_mask(judged, is_doubtful, pa.array(map(answers.get, questions), pa.string()))
 
 
-def learn_mix(sample: pa.StringArray, earlier: Mix | None) -> Mix:
-    """From the first of some cleaned texts, in random order. An earlier mix counts as much as they do."""
+def learn_mix(sample: pa.StringArray) -> Mix:
+    """From the first of some cleaned texts that are in random order. Empty if none of them shows its language."""
     texts = _openings(sample[:_JUDGED_OF_SAMPLE])
     found = _Counts.of(split_words(texts))
     is_doubtful = found.are_doubtful(is_mixed=True)
     counts = Counter({ENGLISH: int((~is_doubtful & (found.words > 0)).sum())})
     for text in texts.filter(is_doubtful).to_pylist():
         counts.update(code for code, probability in _probabilities(text).items() if probability >= _SURE)
-    if not counts.total():
-        return earlier or ALL_ENGLISH
-    mix = {code: count / counts.total() for code, count in counts.items()}
-    if earlier:
-        mix = {code: (mix.get(code, 0) + earlier.get(code, 0)) / 2 for code in {*mix, *earlier}}
+    return rounded({code: count / counts.total() for code, count in counts.items() if count})
+
+
+def rounded(mix: Mix) -> Mix:
     return {code: round(share, 3) for code, share in sorted(mix.items()) if share >= _LEAST_SHARE}
 
 

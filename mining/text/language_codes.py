@@ -1,6 +1,8 @@
 """One code for each language, however an input names it."""
 
 import re
+from collections import Counter
+from collections.abc import Mapping
 from functools import lru_cache
 
 import pyarrow as pa
@@ -8,6 +10,7 @@ import pyarrow.compute as pc
 
 ENGLISH = "en"
 
+_MOST_NAMED = 6
 _VARIANTS = {"nb": "no", "nn": "no", "iw": "he", "in": "id", "greek": "el", "malay": "ms", "nepali": "ne"}
 _UNKNOWN = frozenset(["und", "unk", "mul", "mis", "zxx", "un", "xx", "nan"])
 
@@ -15,6 +18,30 @@ _UNKNOWN = frozenset(["und", "unk", "mul", "mis", "zxx", "un", "xx", "nan"])
 def language_codes(values: pa.StringArray) -> pa.StringArray:
     distinct = pc.dictionary_encode(values)
     return pa.array(map(language_code, distinct.dictionary.to_pylist()), pa.string()).take(distinct.indices)
+
+
+def languages_of(rows: pa.Table) -> pa.StringArray | None:
+    """Of stored rows. Those of format 1 have none."""
+    return rows["language"].combine_chunks() if "language" in rows.column_names else None
+
+
+def describe_mix(rows_by_code: Mapping[str, int]) -> str:
+    """As in "81% English, 19% German, under 1% others". Rare languages are not named: most are misjudged names."""
+    total = sum(rows_by_code.values())
+    common = {code: rows for code, rows in Counter(rows_by_code).most_common(_MOST_NAMED) if rows >= total / 100}
+    parts = [f"{rows / total:.0%} {_name(code)}" for code, rows in common.items()]
+    if rest := (total - sum(common.values())) / max(total, 1):
+        parts = [part.replace("100%", "over 99%") for part in parts]
+        parts.append(f"{rest:.0%} others" if rest >= 0.01 else "under 1% others")
+    return ", ".join(parts)
+
+
+def _name(code: str) -> str:
+    if code == ENGLISH:
+        return "English"
+    from iso639 import Lang, is_language
+
+    return Lang(code).name.split(" (")[0] if is_language(code) else code
 
 
 @lru_cache(1024)

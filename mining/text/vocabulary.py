@@ -15,7 +15,7 @@ from mining.settings.text import TextSettings
 from mining.text.hashing import Hashes
 from mining.text.terms import HashedCounts, Terms
 from mining.text.tokens import Tokens
-from mining.text.words import Words, split_words, stop_list
+from mining.text.words import Words, split_words
 
 
 @dataclass(frozen=True)
@@ -54,9 +54,9 @@ class Vocabulary:
         counts.sort_indices()
         return counts
 
-    def count(self, cleaned: pa.StringArray) -> csr_array:
+    def count(self, cleaned: pa.StringArray, languages: pa.StringArray | None = None) -> csr_array:
         """The bag of words of any cleaned texts."""
-        words = Words(split_words(cleaned), stop_list(self.settings))
+        words = Words.of(split_words(cleaned), languages, self.settings)
         return self.select(Terms.of(words, self.settings).count())
 
     def weigh(self, counts: csr_array) -> csr_array:

@@ -67,9 +67,9 @@ class Words:
     foreign: tuple[Section, ...] = ()  # these close the vocabulary
 
     @classmethod
-    def of(cls, tokens: Tokens, languages: pa.StringArray, settings: TextSettings) -> Words:
-        """From `split_words` and each document's language."""
-        if pc.all(pc.equal(languages, ENGLISH)).as_py() is not False:
+    def of(cls, tokens: Tokens, languages: pa.StringArray | None, settings: TextSettings) -> Words:
+        """From `split_words` and each document's language. Without those, all is English."""
+        if languages is None or pc.all(pc.equal(languages, ENGLISH)).as_py() is not False:
             return cls(tokens, stop_list(settings))
         codes = [ENGLISH, *sorted(set(pc.unique(languages).to_pylist()) - {ENGLISH})]
         numbers = pc.index_in(languages, pa.array(codes, languages.type)).to_numpy().astype(np.int64)

@@ -31,3 +31,25 @@ def test_a_stray_date_neither_coarsens_the_period_nor_fills_the_calendar():
     seen = days("1970-01-01", "2024-03-01", "2024-03-03")
     assert periods.suitable_unit(seen, np.array([1, 500, 500])) == "day"
     assert periods.calendar(seen, "day").tolist() == days(*seen[:2], "2024-03-02", seen[2]).tolist()
+
+
+@pytest.mark.parametrize(
+    "strays", [["1970-01-01"] * 4, ["2023-06-01"], ["2204-03-02"], ["1900-01-01", "2014-03-05", "2042-01-01"], []]
+)
+def test_a_few_strays_among_twenty_rows_are_known(strays):
+    seen = np.concatenate([days("2024-03-01") + np.arange(20), days(*strays)])
+    rows = np.ones(len(seen), int)
+    assert periods.are_strays(seen, rows).tolist() == [False] * 20 + [True] * len(strays)
+    assert periods.suitable_unit(seen, rows) == "day"
+
+
+@pytest.mark.parametrize(
+    "seen",
+    [
+        days("1990-01-20") + 365 * np.arange(30),
+        np.concatenate([days("2015-01-01") + np.arange(30), days("2024-01-01") + np.arange(300)]),
+        days("2020-01-01", "2024-01-01"),
+    ],
+)
+def test_sparse_or_distant_rows_are_not_strays(seen):
+    assert not periods.are_strays(seen, np.ones(len(seen), int)).any()

@@ -7,6 +7,7 @@ from iso639 import Lang
 from nltk.stem import SnowballStemmer
 
 from mining.settings import Settings
+from mining.text.habits import Habits
 from mining.text.language import ALL_ENGLISH, judge_languages, learn_mix
 from mining.text.language_codes import language_code
 from mining.text.stems import stem_words
@@ -56,7 +57,7 @@ def test_clear_headlines_are_known_among_english_ones():
 
 def test_short_english_headlines_stay_english_in_a_mixed_corpus():
     texts = [*FOREIGN, *ENGLISH]
-    assert judged(texts, learn_mix(pa.array(texts), None)) == [*FOREIGN.values()] + ["en"] * len(ENGLISH)
+    assert judged(texts, learn_mix(pa.array(texts))) == [*FOREIGN.values()] + ["en"] * len(ENGLISH)
 
 
 def test_the_corpus_settles_what_a_few_words_leave_open():
@@ -65,7 +66,8 @@ def test_the_corpus_settles_what_a_few_words_leave_open():
 
 
 def test_a_night_adds_to_the_mix():
-    assert learn_mix(pa.array(["Die Regierung will die Steuern senken"]), ALL_ENGLISH) == {"de": 0.5, "en": 0.5}
+    night = Habits(mix=learn_mix(pa.array(["Die Regierung will die Steuern senken"])))
+    assert Habits(mix=ALL_ENGLISH).then(night).mix == {"de": 0.5, "en": 0.5}
 
 
 @given(st.lists(st.sampled_from([*FOREIGN, *ENGLISH, ""]), max_size=6))

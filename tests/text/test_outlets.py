@@ -29,7 +29,7 @@ def table(texts, **columns):
 
 def unwrapped(texts, known=None, **columns):
     rows = table(texts, **columns)
-    found = (known or Habits()).learn(draw_sample(rows)).unwrap(rows, clean(rows["text"]))
+    found = (known or Habits()).learn(draw_sample(rows, len(rows))).unwrap(rows, clean(rows["text"]))
     bare = [cut or text for cut, text in zip(found["bare_text"].to_pylist(), texts, strict=True)]
     return bare, found["outlet"].to_pylist()
 
@@ -114,7 +114,7 @@ def test_an_aggregators_rare_outlets_go_by_its_rule_but_another_files_do_not():
 
 
 def test_what_was_learned_holds_on_a_later_night():
-    first = Habits().learn(draw_sample(table([f"{story} - Zorblat" for story in STORIES])))
+    first = Habits().learn(draw_sample(table([f"{story} - Zorblat" for story in STORIES]), 100))
     stored = Habits.from_json(first.to_json())
     assert unwrapped(["Mill shuts | Zorblat", "Mine opens - Wibble"], stored)[0] == ["Mill shuts", "Mine opens"]
 
@@ -141,5 +141,5 @@ def test_the_sample_does_not_depend_on_the_partitioning(texts, cut):
     rows = table(texts, link=[str(place) for place in range(len(texts))])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(habits, "SAMPLE_SIZE", 5)
-        assert draw_sample(pa.concat_tables([draw_sample(rows[:cut]), draw_sample(rows[cut:])])) == draw_sample(rows)
-        assert len(draw_sample(rows)) == min(5, len(set(texts)))
+        parts = [draw_sample(part, len(rows)) for part in (rows[:cut], rows[cut:])]
+        assert draw_sample(pa.concat_tables(parts), len(rows)) == draw_sample(rows, len(rows))

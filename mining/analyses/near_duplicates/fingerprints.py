@@ -6,11 +6,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from mining.analyses.near_duplicates.names import find_names
-from mining.analyses.near_duplicates.outlets import without_outlet
 from mining.text.compiled import compiled
 from mining.text.hashing import Hashes, chain, hash_64
 from mining.text.strings import is_among
 from mining.text.tokens import Tokens
+from mining.text.unspaced import with_words_apart
 from mining.text.words import without_furniture
 
 IS_NAME = np.uint64(1)
@@ -35,8 +35,8 @@ def fingerprint(cleaned: pa.StringArray) -> dict[str, pa.Array]:
 
 
 def story_words(cleaned: pa.StringArray) -> Tokens:
-    """The runs of letters and digits between the slug and the outlet. Case and single letters stay, for the names."""
-    tokens = Tokens.split(without_outlet(without_furniture(cleaned)))
+    """The runs of letters and digits after the slug. Case and single letters stay, for the names."""
+    tokens = with_words_apart(Tokens.split(without_furniture(cleaned)))
     joined = pc.replace_substring_regex(tokens.vocabulary, r"'[sS]\b|['.]", "")
     return tokens.expand(Tokens.split(pc.replace_substring_regex(joined, r"[^\pL\pM\pN]+", " ")))
 

@@ -26,9 +26,10 @@ class Sentiment(Steps):
     def annotate(self, partition: Partition) -> dict[str, Any]:
         from mining.analyses.sentiment.scores import score  # TextBlob is slow to import
 
-        return {"tone": score_tone(partition.tokens, self.settings.tone_words)} | score(
-            partition.cleaned, partition.tokens
-        )
+        scores = {"tone": score_tone(partition.tokens, self.settings.tone_words)}
+        scores |= score(partition.cleaned, partition.tokens)
+        is_foreign = None if partition.is_english.all() else ~partition.is_english
+        return {name: pa.array(values, mask=is_foreign) for name, values in scores.items()}
 
     def tally(self, partition: Partition) -> Tables:
         shared = {
@@ -42,11 +43,12 @@ class Sentiment(Steps):
         }
         totals = []
         for name, method in METHODS.items():
-            scores = np.asarray(partition.column(method.column))
+            scores = np.asarray(partition.column(method.column).fill_null(0))
             signs = method.signs(scores)
             rows = pa.table(
                 {**shared, "sign": signs.astype(np.int8), "sum": to_fixed_point(scores) * partition.counted}
             )
+            rows = rows if partition.is_english.all() else rows.filter(partition.is_english)
             sums = sum_by([rows], ["period", "cluster", "sign"])
             sums = sums.append_column("label", pa.array(LABELS).take(pc.add(sums["sign"], 1))).drop_columns("sign")
             totals.append(sums.append_column("method", pa.repeat(name, len(sums))))

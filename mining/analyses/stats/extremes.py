@@ -16,7 +16,8 @@ _LONGEST_TEXT = 500
 
 def find_extremes(partition: Partition) -> pa.Table:
     is_first = ~np.array(partition.column("is_duplicate"))
-    kinds = {"hardest": ("reading_ease", -1, np.asarray(partition.column("words")) >= _FEWEST_WORDS)}
+    is_sentence = np.asarray(partition.column("words")) >= _FEWEST_WORDS
+    kinds = {"hardest": ("reading_ease", -1, is_sentence & partition.is_english)}
     if partition.has("tone"):
         tone = np.asarray(partition.column("tone"))
         kinds["most_positive"] = ("tone", 1, tone > 0)

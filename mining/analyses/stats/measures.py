@@ -8,13 +8,15 @@ import pyarrow.compute as pc
 
 from mining.analyses.stats.syllables import count_syllables
 from mining.text.sentences import ends_sentence
-from mining.text.strings import matches
+from mining.text.strings import Mask, matches
 from mining.text.tokens import Tokens
+from mining.text.unspaced import with_words_apart
 from mining.text.words import Words
 
 
-def measure(texts: pa.StringArray, tokens: Tokens, words: Words) -> dict[str, pa.Array]:
+def measure(texts: pa.StringArray, tokens: Tokens, words: Words, is_english: Mask) -> dict[str, pa.Array]:
     """`tokens` are `texts` split at white space. Unlike `words`, they keep "a", "I" and wire furniture."""
+    tokens = with_words_apart(tokens)
     vocabulary = tokens.vocabulary
     is_word = matches(vocabulary, r"[\pL\pN]")
     letters = pc.utf8_length(pc.ascii_trim(vocabulary, string.punctuation)).to_numpy()
@@ -33,5 +35,5 @@ def measure(texts: pa.StringArray, tokens: Tokens, words: Words) -> dict[str, pa
         "words": pa.array(length.astype(np.int32)),
         "mean_word_length": pa.array(tokens.sum_by_document(letters * is_word) / divisor, mask=is_wordless),
         "stop_words": pa.array(words.tokens.sum_by_document(words.is_stop).astype(np.int32)),
-        "reading_ease": pa.array(reading_ease, mask=is_wordless),
+        "reading_ease": pa.array(reading_ease, mask=is_wordless | ~is_english),
     }

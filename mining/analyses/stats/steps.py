@@ -21,7 +21,7 @@ _STOP_WORDS_SHOWN = 100
 
 class Stats(Steps):
     def annotate(self, partition: Partition) -> dict[str, Any]:
-        return measure(partition.cleaned, partition.tokens, partition.words)
+        return measure(partition.cleaned, partition.tokens, partition.words, partition.is_english)
 
     def tally(self, partition: Partition) -> Tables:
         measured = {

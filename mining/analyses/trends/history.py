@@ -11,7 +11,7 @@ from mining.selection import Selection
 from mining.settings.periods import Unit
 from mining.steps import Journal
 
-_COLUMNS = ["date", "text", "is_duplicate"]
+_COLUMNS = ["date", "text", "bare_text", "outlet", "language", "is_duplicate"]
 
 
 def stored_rows(corpus: Corpus, journal: Journal, unit: Unit, periods: Days) -> list[Corpus]:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from propcache.api import cached_property
 
-from mining.algorithms.periods import Timeline, calendar
+from mining.algorithms.periods import Timeline
 from mining.algorithms.totals import ratio, with_means
 
 
@@ -15,23 +15,23 @@ from mining.algorithms.totals import ratio, with_means
 class Series:
     """Tables with a row for every period, so that one with no rows shows as zero."""
 
-    daily: pa.Table  # `date`, `cluster`, `rows`, `distinct`, and the sums of any scores
+    daily: pa.Table  # `date`, `cluster`, `rows`, `distinct`, `scored`, and the sums of any scores
     timeline: Timeline
-    counted: str  # the column that shares and means go by
+    counted: str  # the column that shares go by
 
     def volume(self) -> pa.Table:
         volume = self._totals.add_column(1, "unit", pa.repeat(self.timeline.unit, len(self._totals)))
-        return with_means(volume, self.counted)
+        return with_means(volume, "scored")
 
     def by_cluster(self) -> pa.Table:
-        return with_means(self._by(self.daily, "cluster", pc.unique(self.daily["cluster"]).sort()), self.counted)
+        return with_means(self._by(self.daily, "cluster", pc.unique(self.daily["cluster"]).sort()), "scored")
 
     def by_phrase(self, daily: pa.Table, phrases: list[str]) -> pa.Table:
         return self._by(daily, "phrase", pa.array(phrases, pa.string()))
 
     @cached_property
     def _calendar(self) -> pa.Date32Array:
-        return pa.array(calendar(self.timeline.days, self.timeline.unit), pa.date32())
+        return pa.array(self.timeline.periods, pa.date32())
 
     @cached_property
     def _totals(self) -> pa.Table:

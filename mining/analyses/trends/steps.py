@@ -7,11 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mining.algorithms.periods import Days, Timeline, period_of
-from mining.algorithms.totals import SCORES, counted_column, sum_by, to_fixed_point, with_means
+from mining.algorithms.totals import counted_column, score_sums, sum_by
 from mining.analyses.trends import TrendSettings
 from mining.analyses.trends.bursts import find_bursts, update_bursts
 from mining.analyses.trends.history import stored_rows
-from mining.analyses.trends.kept import MOST_VALUES, merge_kept, tally_kept
+from mining.analyses.trends.kept import kept_table, mark_repeats, merge_kept, tally_kept
 from mining.analyses.trends.phrases import classify_words
 from mining.analyses.trends.series import Series
 from mining.analyses.trends.tracking import track, words_of
@@ -31,21 +31,20 @@ class Trends(Steps):
             words_of(phrase)
 
     def survey(self, corpus: Corpus, journal: Journal) -> Corpus:
-        return corpus.derive(classify_words, label="classify words")
+        return mark_repeats(corpus, journal).derive(classify_words, label="classify words")
 
     def tally(self, partition: Partition) -> Tables:
-        scores = filter(partition.has, SCORES)
         amounts = pa.table(
             {
                 "rows": np.ones(len(partition), np.bool_),
                 "distinct": pc.invert(partition.column("is_duplicate")),
-                **{name: to_fixed_point(np.asarray(partition.column(name))) * partition.counted for name in scores},
+                **score_sums(partition.rows, partition.counted),
             }
         )
         clusters = partition.column("cluster") if partition.has("cluster") else pa.nulls(len(partition), pa.int32())
         placed = amounts.append_column("date", partition.column("date")).append_column("cluster", clusters)
         daily = sum_by([placed], ["date", "cluster"])
-        return {"daily": daily.filter(daily["date"].is_valid()), **tally_kept(partition, amounts, self.settings.keep)}
+        return {"daily": daily.filter(daily["date"].is_valid()), **tally_kept(partition)}
 
     def merge(self, tallies: list[Tables]) -> Tables:
         return {"daily": sum_by((tally["daily"] for tally in tallies), ["date", "cluster"]), **merge_kept(tallies)}
@@ -55,16 +54,12 @@ class Trends(Steps):
         timeline = Timeline.of(daily, self.settings)
         series, unit = Series(daily, timeline, counted), timeline.unit
         periods, phrases = np.unique(period_of(timeline.days, unit)), sorted(set(self.settings.track))
-
-        for column in tally["too_varied"]["column"].to_pylist():
-            journal.notices.append(f'kept_sentiment leaves out "{column}", which has over {MOST_VALUES:,} values.')
-        kept = with_means(tally["kept"], counted)
         return {
             "volume": series.volume(),
             "trends": series.by_cluster(),
             "bursts": _bursts(corpus, journal, unit, periods, daily),
             "tracked": series.by_phrase(_tracked(corpus, journal, unit, periods, phrases), phrases),
-            "kept_sentiment": kept.sort_by([("column", "ascending"), ("rows", "descending"), ("value", "ascending")]),
+            "kept_sentiment": kept_table(tally, journal, self.settings.keep),
         }
 
 

@@ -80,7 +80,7 @@ def _cards(stored: Stored) -> Iterator[Card]:
             wording.counted(cluster.size, stored.noun),
             words[cluster.id],
             [row["phrase"] for row in phrases[cluster.id][:_PHRASES]],
-            stored.tone[cluster.id] if stored.tones else None,
+            stored.tone[cluster.id] if stored.tones and stored.tone[cluster.id].counts else None,
             _spark(stored.timeline.steady, cluster) if stored.timeline else None,
         )
 
@@ -106,7 +106,7 @@ def _table(stored: Stored) -> Table:
                 each,
                 each.size,
                 each.share,
-                *(tones[each.id].mean for tones in stored.tones.values()),
+                *(tones[each.id].mean if tones[each.id].counts else None for tones in stored.tones.values()),
                 ", ".join(each.terms),
             ],
             each.id,

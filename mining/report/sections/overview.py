@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from datetime import date, datetime
+from datetime import datetime
 
 import numpy as np
 
@@ -15,7 +15,9 @@ from mining.report.sections import bursts
 from mining.report.stored import Stored
 from mining.report.timeline import Timeline
 from mining.store.filesystems import redact
+from mining.text.language_codes import ENGLISH, describe_mix
 
+_ALL_BUT_A_FEW = 0.99
 _THEMES = 12
 _BURSTS_LISTED = 6
 _BURSTS_LABELLED = 12
@@ -45,11 +47,10 @@ def build(stored: Stored) -> Section:
 
 
 def title(stored: Stored) -> str:
-    manifest = stored.manifest
-    size = wording.counted(manifest.counts.documents, stored.noun)
-    if not manifest.first_date or not manifest.last_date:
+    size = wording.counted(stored.manifest.counts.documents, stored.noun)
+    if not stored.manifest.first_date or not stored.dates:
         return size
-    first, last = date.fromisoformat(manifest.first_date), date.fromisoformat(manifest.last_date)
+    first, last = stored.dates
     if first == last:
         return f"{size} of {wording.day(first)}"
     unit = "day" if (last - first).days < _DAYS_NAMED else "month"
@@ -88,6 +89,9 @@ def _caveats(stored: Stored) -> Iterator[str]:
         yield f"The dates fall within one {stored.unit}, so nothing is shown over time."
     elif counts.undated:
         yield f"Charts over time leave out {wording.counted(counts.undated, stored.noun)} without a date."
+    languages = stored.manifest.findings.get("languages", {})
+    if set(languages) - {ENGLISH} and languages.get(ENGLISH, 0) < _ALL_BUT_A_FEW * counts.documents:
+        yield f"Languages: {describe_mix(languages)}. Tone and reading ease cover only the English {stored.noun}."
 
 
 def _themes(stored: Stored) -> Chart:

@@ -22,7 +22,10 @@ def build(stored: Stored) -> Section | None:
     if not stored.tones:
         return None
     tones = stored.tone
-    ranked = sorted((each for each in stored.clusters.values() if each.size), key=lambda each: tones[each.id].mean)
+    ranked = sorted(
+        (each for each in stored.clusters.values() if tones[each.id].counts.total()),
+        key=lambda each: tones[each.id].mean,
+    )
     blocks: list[Block] = [_balance(stored), *_distributions(stored)]
     if stored.timeline:
         blocks.append(_over_time(stored, stored.timeline.steady))
@@ -186,7 +189,7 @@ def _extremes(stored: Stored) -> Iterator[Block]:
 def _by_kept_column(stored: Stored) -> Iterator[Block]:
     methods = [METHODS[method] for method in stored.tones]
     for number, (column, values) in enumerate(stored.rows_by("kept_sentiment", "column").items()):
-        name = wording.clipped(column, 40)
+        name = wording.clipped(column.rstrip("_"), 40)
         which = f"the {_MOST_KEPT_VALUES} commonest values" if len(values) > _MOST_KEPT_VALUES else "each value"
         yield Table(
             name=f"kept_{number}",

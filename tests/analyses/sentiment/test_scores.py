@@ -11,7 +11,7 @@ from textblob._text import EMOTICONS
 from textblob.en import sentiment as textblob_lexicon
 from vaderSentiment import vaderSentiment
 
-from mining.analyses.sentiment.scores import LONG_DOCUMENT, LONGEST_SENTENCE, cut_short, score
+from mining.analyses.sentiment.scores import LONGEST_SENTENCE, LONGEST_WHOLE, cut_short, score
 from mining.text.cleaning import clean_one
 from mining.text.tokens import Tokens
 
@@ -91,16 +91,23 @@ def test_no_texts_give_empty_columns():
     assert ours([]).shape == (0, 6)
 
 
-def test_a_long_document_gets_the_mean_of_its_sentences():
+def test_a_long_document_gets_the_mean_of_its_sentences_that_have_a_score():
     parts = ["Mr. Speaker, the U.S. economy is very strong.", 'They said "it is not good."', "We meet today."] * 20
-    document = " ".join(parts)
-    assert len(document) > LONG_DOCUMENT
-    expected = [libraries(["Great news"])[0], libraries(parts).mean(axis=0), libraries(["Bad news"])[0]]
-    np.testing.assert_allclose(ours(["Great news", document, "Bad news"]), expected)
+    shares = np.average(libraries(parts)[:, :3], axis=0, weights=[len(part) for part in parts])
+    expected = [libraries(["Great news"])[0], [*shares, *libraries(parts[:2])[:, 3:].mean(axis=0)]]
+    np.testing.assert_allclose(ours(["Great news", " ".join(parts)]), expected)
+
+
+def test_like_texts_get_like_scores_at_any_length():
+    passage = "The board met on Monday. One member was happy with the plan. A vote is due in May. "
+    scores = ours([(passage * times).strip() for times in (1, 7, 11, 13, 100)])
+    assert np.ptp(scores, axis=0).max() < 0.05
+    by_length = ours([(passage * 20)[:length].strip() for length in range(200, 1100)])
+    assert np.abs(np.diff(by_length, axis=0)).max() < 0.06
 
 
 def test_length_is_counted_in_characters():
-    assert_as_the_libraries(["Good. Très bad. " + "é" * (LONG_DOCUMENT - 16)])
+    assert_as_the_libraries(["Good. Très bad. " + "é" * (LONGEST_WHOLE - 16)])
 
 
 @pytest.mark.parametrize("text", ["good but bad " * 2_000, "😀" * 20_000, "a" * 30_001 + " b", "!" * 9_999])
