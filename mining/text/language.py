@@ -41,7 +41,7 @@ _SURE = 0.7  # a probability at which a text counts towards the mix
 _LEAST_SHARE = 0.005  # of a language in the mix
 _UNSEEN_SHARE, _CLEAR_BYTES = 0.08, 40  # what any language is allowed beyond the mix, for a text that long
 _UNSEEN_ENGLISH = 0.25  # English turns up in any corpus
-_MIXED = 0.97  # with a smaller share of English, every text that is not plainly English is looked at
+_MIXED = 0.95  # with a smaller share of English, every text that is not plainly English is looked at
 
 
 def fill_languages(
@@ -62,7 +62,7 @@ def judge_languages(texts: pa.StringArray, words: Tokens, mix: Mix) -> pa.String
     """The code of each cleaned text's language, given its words. It does not depend on the other texts."""
     main = max(sorted(mix), key=mix.__getitem__)
     counts = _Counts.of(words)
-    is_doubtful = counts.are_doubtful(is_mixed=mix.get(ENGLISH, 0) < _MIXED)
+    is_doubtful = counts.are_doubtful(texts, mix.get(ENGLISH, 0))
     judged = pa.repeat(ENGLISH, len(texts))
     if main != ENGLISH:
         judged = pc.if_else(counts.words == 0, main, judged)
@@ -79,7 +79,7 @@ def learn_mix(sample: pa.StringArray) -> Mix:
     """From the first of some cleaned texts that are in random order. Empty if none of them shows its language."""
     texts = _openings(sample[:_JUDGED_OF_SAMPLE])
     found = _Counts.of(split_words(texts))
-    is_doubtful = found.are_doubtful(is_mixed=True)
+    is_doubtful = found.are_doubtful(texts, english_in_mix=0)
     counts = Counter({ENGLISH: int((~is_doubtful & (found.words > 0)).sum())})
     for text in texts.filter(is_doubtful).to_pylist():
         counts.update(code for code, probability in _probabilities(text).items() if probability >= _SURE)
@@ -105,12 +105,14 @@ class _Counts(NamedTuple):
         is_word = as_mask(pc.ascii_is_alpha(vocabulary)) | is_english | is_sign
         return cls(*(words.sum_by_document(each).astype(np.int64) for each in (is_word, is_english, is_sign)))
 
-    def are_doubtful(self, *, is_mixed: bool) -> Mask:
+    def are_doubtful(self, texts: pa.StringArray, english_in_mix: float) -> Mask:
+        """The more English a corpus is, the likelier that a text's unknown words are names."""
         words, english, signs = self
-        if is_mixed:
+        if english_in_mix < _MIXED:
             return (english < 0.7 * words) | (signs > 0) & (english < 0.85 * words)
-        # Among English headlines, a short one of unknown words is a name.
-        return (signs > 0) & (2 * english <= words) | (words >= 4) & (4 * english <= words)
+        is_long = (words >= 4) & (pc.binary_length(texts).to_numpy() >= _CLEAR_BYTES)
+        enough_signs = 1 if english_in_mix < 1 - _LEAST_SHARE else 2
+        return (signs >= enough_signs) & (2 * english <= words) | ((signs > 0) | is_long) & (4 * english <= words)
 
 
 def _likeliest(text: str, english_share: float, mix: Mix) -> str:

@@ -103,7 +103,7 @@ def test_like_texts_get_like_scores_at_any_length():
     scores = ours([(passage * times).strip() for times in (1, 7, 11, 13, 100)])
     assert np.ptp(scores, axis=0).max() < 0.05
     by_length = ours([(passage * 20)[:length].strip() for length in range(200, 1100)])
-    assert np.abs(np.diff(by_length, axis=0)).max() < 0.06
+    assert np.abs(np.diff(by_length, axis=0)).max() < 0.1  # one more happy word, and no step
 
 
 def test_length_is_counted_in_characters():

@@ -20,7 +20,8 @@ from mining.text.words import Words, split_words
 
 def measured(texts):
     array = pa.array(texts, pa.string())
-    return pa.table(measure(array, Tokens.split(array), Words(split_words(array), ENGLISH))).to_pandas()
+    words, is_english = Words(split_words(array), ENGLISH), np.ones(len(texts), bool)
+    return pa.table(measure(array, Tokens.split(array), words, is_english)).to_pandas()
 
 
 def flesch(words, sentences, syllables):

@@ -32,7 +32,10 @@ def test_tables_are_those_of_the_documents(demo_csv, tmp_path, duplicates):
     trends, tracked, volume = results.table("trends"), results.table("tracked"), results.table("volume")
     assert_totals(volume, ["period"])
     assert_totals(trends, ["period", "cluster"])
-    assert_totals(results.table("kept_sentiment").rename(columns={"value": "outlet"}), ["outlet"])
+    own = results.table("documents").sort_values("is_duplicate")
+    own["is_first"] = ~own.duplicated(["outlet", "text"])
+    own.loc[~own.is_first & (duplicates == "skip"), ["tone", "vader_compound", "polarity"]] = np.nan
+    assert_totals(results.table("kept_sentiment").rename(columns={"value": "outlet"}), ["outlet"], own)
     assert_totals(tracked, ["period"], documents[documents.text.str.contains("bank shares")], ("rows", "distinct"))
     np.testing.assert_allclose(trends.share, trends[counted] / trends.groupby("period")[counted].transform("sum"))
     np.testing.assert_allclose(tracked.share, tracked[counted] / volume[counted])
