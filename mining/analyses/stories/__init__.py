@@ -1,0 +1,12 @@
+"""Stories: the headlines about one event and its aftermath."""
+
+from mining.registry import Analysis
+
+DECLARATION = Analysis(
+    name="stories",
+    steps=f"{__name__}.steps:Stories",
+    needs=("meaning",),
+    uses=("tone",),
+    tables=("stories", "story_members"),
+    order=5,
+)

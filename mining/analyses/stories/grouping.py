@@ -1,0 +1,141 @@
+"""Groups: the wordings of one window that tell of the same event."""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from mining.algorithms.linkage import average_linkage
+from mining.algorithms.top import highest
+from mining.analyses.stories.profiles import TERMS_KEPT, heaviest, similar_pairs, squares, sum_rows
+from mining.analyses.stories.weighing import Weights
+
+FEWEST_WORDINGS = 3
+
+# Pairs go from a thin window to a crowded one, where more headlines are alike by chance.
+_LEAST_NEWS = (0.05, 0.1)  # of a wording's weight; one with less is not tried
+_LEAST_SIMILARITY = (0.11, 0.2)
+_SLIGHT = 0.01
+_MEANING = 0.5  # its share of a similarity
+_ALIKE_IN_MEANING, _ALIKE_IN_WORDS = 0.45, 0.3
+_LEAST_SHARED = 1.0  # the sum of a wording's cosines with the others of its group, in news alone
+_NEWS_SHARE = 0.45  # of all that they share
+_LEAST_EVIDENCE = 12
+_LOUD_DAY = 8
+
+Groups = NDArray[np.intp]
+"""Each wording's group, numbered from 0, or -1."""
+Vectors = NDArray[np.float32]
+
+
+def find_groups(uses: csr_array, weights: Weights, days: NDArray[np.int64], vectors: Vectors) -> Groups:
+    """`vectors` has each wording's meaning, and no columns where the job goes by words alone."""
+    words = weights.of(uses)
+    news = weights.news_in(words)
+    tried = np.flatnonzero(words.multiply(news).sum(axis=1) >= weights.by_crowding(_LEAST_NEWS))
+    words, news, vectors, meaning = words[tried], news[tried], vectors[tried], _MEANING * bool(vectors.shape[1])
+    least = weights.by_crowding(_LEAST_SIMILARITY)
+    found = average_linkage(words * (1 - meaning) ** 0.5, vectors * meaning**0.5, least, _SLIGHT)
+    found = _part_namesakes(_only(found, _holds_together(found, words, news)), news, days[tried])
+    found = _cut_at_onsets(_join_alike(found, news, vectors, meaning), days[tried])
+    groups = np.full(len(days), -1)
+    groups[tried] = _only(found, _holds_together(found, words, news) & _is_no_chance(found, news, weights))
+    return groups
+
+
+def by_day(groups: Groups, days: NDArray[np.int64]) -> NDArray[np.int64]:
+    """How many wordings each group has on each day of the week."""
+    cells = (groups * 7 + days)[groups >= 0]
+    return np.bincount(cells, minlength=7 * _count(groups)).reshape(-1, 7)
+
+
+def breaks_out(level: NDArray[np.int64], busiest_before: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Whether so many wordings in a day mark a new event, and not more of what went before."""
+    return np.asarray((level >= _LOUD_DAY) & (level >= 2 * busiest_before + 4 * np.sqrt(busiest_before)))
+
+
+def _only(groups: Groups, is_kept: NDArray[np.bool_]) -> Groups:
+    return np.append(np.where(is_kept, np.cumsum(is_kept) - 1, -1), -1)[groups]
+
+
+def _holds_together(groups: Groups, words: csr_array, news: csr_array) -> NDArray[np.bool_]:
+    """For each group, whether its wordings share enough, and mostly in terms that surge. A mere subject does not."""
+    count, is_grouped = _count(groups), groups >= 0
+    sizes = np.bincount(groups[is_grouped], minlength=count)
+    in_news, in_all = (
+        squares(sum_rows(each, groups, count)) - np.bincount(groups[is_grouped], squares(each)[is_grouped], count)
+        for each in (news, words)
+    )
+    return np.asarray((sizes >= FEWEST_WORDINGS) & (in_news >= np.maximum(_LEAST_SHARED * sizes, _NEWS_SHARE * in_all)))
+
+
+def _is_no_chance(groups: Groups, news: csr_array, weights: Weights) -> NDArray[np.bool_]:
+    """For each group, whether its three most surprising shared terms are together too surprising for chance."""
+    holders = sum_rows((news > 0).astype(np.float32), groups, _count(groups))
+    holders.data *= (holders.data > 1) * weights.evidence[holders.indices]
+    return np.asarray(heaviest(holders, 3).sum(axis=1) >= _LEAST_EVIDENCE)
+
+
+def _part_namesakes(groups: Groups, news: csr_array, days: NDArray[np.int64]) -> Groups:
+    """Two storms in one week are told in the same words, but for a name each. Make them two groups."""
+    groups, count = groups.copy(), _count(groups)
+    sizes = np.bincount(groups[groups >= 0])
+    waiting = [np.flatnonzero(groups == group) for group in np.flatnonzero(sizes > 2 * FEWEST_WORDINGS)]
+    while waiting:
+        members = waiting.pop()
+        if (is_other := _other_event(news[members], days[members])) is not None:
+            groups[members[is_other]], count = count, count + 1
+            waiting += [members[is_other], members[~is_other]]
+    return groups
+
+
+def _other_event(news: csr_array, days: NDArray[np.int64]) -> NDArray[np.bool_] | None:
+    """The wordings of a second event: if two leading terms all but never meet, and come on different days."""
+    totals = news.sum(axis=0)
+    leading = highest(totals, 6)
+    holds = news[:, leading[totals[leading] >= 0.25 * totals.max()]].toarray() > 0
+    for first, second in combinations(range(holds.shape[1]), 2):
+        one, other = holds[:, first], holds[:, second]
+        fewer = min(one.sum(), other.sum())
+        is_divided = (one | other).mean() >= (0.5 if first == 0 else 0.8) and (one & other).sum() <= 0.1 * fewer
+        if is_divided and fewer > FEWEST_WORDINGS and abs(days[one].mean() - days[other].mean()) >= 1.5:
+            is_nearer = abs(days - days[other].mean()) < abs(days - days[one].mean())
+            return np.asarray(np.where(one == other, is_nearer, other))
+    return None
+
+
+def _join_alike(groups: Groups, news: csr_array, vectors: Vectors, meaning: float) -> Groups:
+    """A large story has sides whose headlines differ, but whose centres are close. Each joins a larger one."""
+    count = _count(groups)
+    profiles, centres = heaviest(sum_rows(news, groups, count), TERMS_KEPT), sum_rows(vectors, groups, count)
+    centres /= np.maximum(np.linalg.norm(centres, axis=1, keepdims=True), 1e-9)
+    pairs = similar_pairs(profiles, profiles, 0.1)
+    scores = (1 - meaning) * pairs.data + meaning * np.einsum("ij,ij->i", centres[pairs.row], centres[pairs.col])
+    least = _ALIKE_IN_MEANING if meaning else _ALIKE_IN_WORDS
+    ranks = np.argsort(np.argsort(-np.bincount(groups[groups >= 0], minlength=count), kind="stable"))
+    close = np.flatnonzero((scores > least) & (ranks[pairs.col] < ranks[pairs.row]))
+    leaders = np.append(np.arange(count), -1)
+    for pair in close[np.lexsort((ranks[pairs.col[close]], -scores[close], ranks[pairs.row[close]]))]:
+        group, larger = pairs.row[pair], pairs.col[pair]
+        if leaders[group] == group and leaders[larger] == larger:
+            leaders[group] = larger
+    return leaders[groups]
+
+
+def _cut_at_onsets(groups: Groups, days: NDArray[np.int64]) -> Groups:
+    """Part what came before an event, such as previews of a race, from the event."""
+    counts = by_day(groups, days)
+    before = np.maximum.accumulate(np.pad(counts, ((0, 0), (1, 0)))[:, :-1], axis=1)
+    # News that breaks in the evening is loud only on the next day.
+    levels = np.maximum(counts, np.pad(counts, ((0, 0), (0, 1)))[:, 1:])
+    is_loud = breaks_out(levels, before) & (counts > 2 * before)
+    is_onset = is_loud & ~np.pad(is_loud, ((0, 0), (1, 0)))[:, :-1]
+    onsets = np.append((is_onset * np.arange(7)).max(axis=1), 0)
+    return np.where(days < onsets[groups], groups + len(counts), groups)
+
+
+def _count(groups: Groups) -> int:
+    return int(groups.max(initial=-1)) + 1

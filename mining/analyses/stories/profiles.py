@@ -1,0 +1,113 @@
+"""Profiles: the term weights that stand for a group of headlines, and how two of them are compared."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from scipy.sparse import coo_array, csr_array
+
+from mining.text.hashing import Hashes
+
+TERMS_KEPT = 32
+_LEADING, _ABSENT = 0.45, 0.15  # weights, as shares of a profile's heaviest
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """`weights` has a row for each profile, and a column for each of `terms`."""
+
+    weights: csr_array
+    terms: Hashes  # ascending
+
+    @classmethod
+    def from_table(cls, table: pa.Table) -> Profiles:
+        hashes, weights = (table[name].combine_chunks() for name in ("terms", "weights"))
+        terms, columns = np.unique(np.asarray(hashes.flatten()), return_inverse=True)
+        offsets = np.concatenate([[0], np.cumsum(np.asarray(hashes.value_lengths()), dtype=np.int64)])
+        return cls(csr_array((np.array(weights.flatten()), columns, offsets), shape=(len(table), len(terms))), terms)
+
+    def as_columns(self) -> dict[str, pa.Array]:
+        kept = heaviest(self.weights, TERMS_KEPT)
+        offsets = kept.indptr.astype(np.int32)
+        return {
+            "terms": pa.ListArray.from_arrays(offsets, self.terms[kept.indices]),
+            "weights": pa.ListArray.from_arrays(offsets, kept.data.astype(np.float32)),
+        }
+
+    def over(self, terms: Hashes) -> csr_array:
+        """The weights with a column for each of some other terms, which are in order."""
+        _, own, other = np.intersect1d(self.terms, terms, assume_unique=True, return_indices=True)
+        mapping = csr_array((np.ones(len(own), np.float32), (own, other)), shape=(len(self.terms), len(terms)))
+        return self.weights @ mapping
+
+    def alongside(self, other: Profiles) -> tuple[csr_array, csr_array]:
+        terms = np.union1d(self.terms, other.terms)
+        return self.over(terms), other.over(terms)
+
+
+def sum_rows(matrix: Any, groups: NDArray[Any], count: int, factors: NDArray[Any] | None = None) -> Any:
+    """A row for each of `count` groups: the sum of its rows in a sparse or dense matrix. Group -1 is left out."""
+    rows = np.flatnonzero(groups >= 0)
+    values = np.ones(len(rows), np.float32) if factors is None else factors[rows].astype(np.float32)
+    return csr_array((values, (groups[rows], rows)), shape=(count, len(groups))) @ matrix
+
+
+def scaled(matrix: csr_array, factors: NDArray[Any]) -> csr_array:
+    """With each row multiplied by its factor."""
+    data = matrix.data * np.repeat(factors, np.diff(matrix.indptr)).astype(np.float32)
+    return csr_array((data, matrix.indices.copy(), matrix.indptr), shape=matrix.shape)
+
+
+def squares(matrix: csr_array) -> NDArray[np.float64]:
+    return np.bincount(_rows_of_cells(matrix), matrix.data.astype(np.float64) ** 2, matrix.shape[0])
+
+
+def unit(matrix: csr_array) -> csr_array:
+    return scaled(matrix, np.maximum(squares(matrix), 1e-12) ** -0.5)
+
+
+def heaviest(matrix: csr_array, count: int) -> csr_array:
+    """Each row's largest cells, the largest first."""
+    rows = _rows_of_cells(matrix)
+    order = np.lexsort((matrix.indices, -matrix.data, rows))
+    kept = order[np.arange(len(order)) - matrix.indptr[rows] < count]
+    offsets = np.concatenate([[0], np.cumsum(np.minimum(np.diff(matrix.indptr), count))])
+    return csr_array((matrix.data[kept], matrix.indices[kept], offsets), shape=matrix.shape)
+
+
+def similar_pairs(first: csr_array, second: csr_array, least: float) -> coo_array:
+    """The cosines above `least`, but for pairs of different events."""
+    cosines = (unit(first) @ unit(second).T).tocoo()
+    rows, columns, values = (each[cosines.data > least] for each in (cosines.row, cosines.col, cosines.data))
+    left, right = _relative(first)[rows], _relative(second)[columns]
+    is_kept = ~(_has_own_name(left, right) & _has_own_name(right, left))
+    return coo_array((values[is_kept], (rows[is_kept], columns[is_kept])), shape=cosines.shape)
+
+
+def best_of_each(rows: NDArray[Any], columns: NDArray[Any], scores: NDArray[Any], count: int) -> NDArray[np.intp]:
+    """For each of `count` rows, the column with the highest score, or the first of equals; -1 if it has none."""
+    order = np.lexsort((columns, -scores, rows))
+    found, firsts = np.unique(rows[order], return_index=True)
+    best = np.full(count, -1)
+    best[found] = columns[order[firsts]]
+    return best
+
+
+def _has_own_name(profiles: csr_array, others: csr_array) -> NDArray[np.bool_]:
+    """Two storms share "hurricane" and "coast", but each has a leading term that the other all but lacks."""
+    leading = profiles >= _LEADING
+    return np.asarray(leading.multiply(others >= _ABSENT).sum(axis=1) < leading.sum(axis=1))
+
+
+def _relative(matrix: csr_array) -> csr_array:
+    peaks = np.full(matrix.shape[0], 1e-12, np.float32)
+    np.maximum.at(peaks, _rows_of_cells(matrix), matrix.data)
+    return scaled(matrix, 1 / peaks)
+
+
+def _rows_of_cells(matrix: csr_array) -> NDArray[np.intp]:
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))

@@ -1,0 +1,132 @@
+"""The three passes over the windows. A task takes a batch of them, and needs no other task of its pass."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+
+from mining.algorithms.vectors import from_codes, to_vectors
+from mining.analyses.stories import ledgers
+from mining.analyses.stories.chaining import Running, as_days, attach
+from mining.analyses.stories.grouping import by_day, find_groups
+from mining.analyses.stories.profiles import Profiles, sum_rows
+from mining.analyses.stories.titles import describe
+from mining.analyses.stories.totals import totals_of
+from mining.analyses.stories.weighing import TermCounts, count_new, weigh, weighted
+from mining.analyses.stories.windows import Calendar, Window
+from mining.analyses.stories.wordings import Wordings, read_words
+from mining.corpus.workspace import Workspace
+from mining.engine.storage import Keep
+from mining.features.meaning.rows import COLUMN
+from mining.store.ledger import Ledger, Parts, slice_keys
+
+
+@dataclass(frozen=True)
+class Batch:
+    number: int
+    windows: list[Window]
+
+    def wordings(self, rows: pa.Table, lexicon: pa.Table) -> Iterator[tuple[Window, Wordings]]:
+        return ((window, Wordings.of(slice_keys(rows, window.key, window.key), lexicon)) for window in self.windows)
+
+
+@dataclass(frozen=True)
+class Placed:
+    """What the last pass made of a batch."""
+
+    members: Parts
+    placed: Parts
+    totals: Parts
+    descriptions: pa.Table  # a title and terms for each story in each window that gave it rows
+
+
+def count_terms(
+    item: tuple[Batch, tuple[list[pa.Table], ...]], keep: Keep, workspace: Workspace, earlier: Calendar, placed: Ledger
+) -> Parts:
+    """Keep the rows, each with its words and the `story` that it is already in, and their lexicon."""
+    batch, pieces = item
+    rows = pa.concat_tables(piece for piece in chain.from_iterable(pieces) if len(piece))
+    rows = rows.sort_by("key").combine_chunks()
+    words, lexicon = read_words(rows["cleaned"].chunk(0), rows["language"].chunk(0), workspace.settings)
+    stories = np.full(len(rows), -1, np.int32)
+    for window, entries in ledgers.by_window(placed, filter(earlier.size, batch.windows)).items():
+        start = np.asarray(rows["key"]).searchsorted(np.uint64(window.key))
+        stories[start + np.asarray(entries["place"])] = entries["story"]
+    rows = pa.table({name: table[name] for table in (rows, words) for name in table.column_names} | {"story": stories})
+    keep(rows.drop_columns(["cleaned", "language"]))
+    keep(lexicon)
+    counts = [
+        ledgers.keyed(window, count_new(wordings, earlier.size(window)))
+        for window, wordings in batch.wordings(rows, lexicon)
+    ]
+    return workspace.write_part(ledgers.TERMS, batch.number, pa.concat_tables(counts))
+
+
+def group(item: tuple[Batch, pa.Table, pa.Table, Ledger], keep: Keep, calendar: Calendar) -> list[pa.Table]:
+    """Each window's groups, as `link` takes them. Keep each wording's `group`, and each term's `weight`."""
+    batch, rows, lexicon, terms = item
+    entries = ledgers.by_window(terms, chain.from_iterable(map(calendar.usual_for, batch.windows)))
+    counts = {window: TermCounts.from_entries(each) for window, each in entries.items()}
+    found, of_wordings, of_terms = [], [], []
+    for window, wordings in batch.wordings(rows, lexicon):
+        weights = weigh(wordings, [counts[other] for other in calendar.usual_for(window)])
+        groups = find_groups(wordings.uses, weights, wordings.days, _meanings(wordings))
+        days = by_day(groups, wordings.days)
+        news = Profiles(sum_rows(weights.news_in(weights.of(wordings.uses)), groups, len(days)), wordings.terms)
+        free = np.bincount(groups[(groups >= 0) & (_stories_held(wordings) < 0)], minlength=len(days))
+        found.append(pa.table({"days": as_days(days), "free": free, **news.as_columns()}))
+        of_wordings.append(ledgers.keyed(window, pa.table({"group": groups})))
+        of_terms.append(ledgers.keyed(window, pa.table({"weight": weights.weights})))
+    keep(pa.concat_tables(of_wordings))
+    keep(pa.concat_tables(of_terms))
+    return found
+
+
+def place(
+    item: tuple[Batch, pa.Table, pa.Table, pa.Table, pa.Table, list[np.ndarray]],
+    workspace: Workspace,
+    calendar: Calendar,
+    all_chapters: Ledger,
+) -> Placed:
+    """Give rows their stories: that of their group, or else one that they match. A row never leaves its story."""
+    batch, rows, lexicon, groups, weights, stories_of_groups = item
+    chapters = ledgers.read_chapters(all_chapters, chain.from_iterable(map(calendar.near, batch.windows)))
+    added, descriptions = [], []
+    for (window, wordings), story_of_group in zip(batch.wordings(rows, lexicon), stories_of_groups, strict=True):
+        own_groups, own_weights = (slice_keys(each, window.key, window.key) for each in (groups, weights))
+        words, held = weighted(wordings.uses, np.asarray(own_weights["weight"])), _stories_held(wordings)
+        stories = np.where(held >= 0, held, np.append(story_of_group, -1)[np.asarray(own_groups["group"])])
+        lone, running = np.flatnonzero(stories < 0), Running.near(window, calendar, chapters)
+        stories[lone] = attach(Profiles(words[lone], wordings.terms), wordings.days[lone], window, running)
+
+        places = np.flatnonzero((stories[wordings.of_row] >= 0) & (np.asarray(wordings.rows["story"]) < 0))
+        joining = stories[wordings.of_row[places]].astype(np.int32)
+        new = wordings.rows.select(["key", "source", "row", "date", "outlet", "is_duplicate", "tone"]).take(places)
+        added.append(new.append_column("place", pa.array(places, pa.int32())).append_column("story", pa.array(joining)))
+        descriptions.append(ledgers.keyed(window, describe(wordings, words, stories, np.unique(joining))))
+    members = pa.concat_tables(added)
+
+    def write(name: str, table: pa.Table) -> Parts:
+        return workspace.write_part(name, batch.number, table) if len(table) else {}
+
+    return Placed(
+        write("story_members", members.select(["source", "row", "story"])),
+        write(ledgers.PLACED, members.select(["key", "place", "story"])),
+        write(ledgers.TOTALS, totals_of(members, workspace.settings)),
+        pa.concat_tables(descriptions),
+    )
+
+
+def _meanings(wordings: Wordings) -> np.ndarray:
+    if COLUMN not in wordings.rows.column_names:
+        return np.zeros((len(wordings), 0), np.float32)
+    return from_codes(to_vectors(wordings.rows[COLUMN], np.int8)[wordings.first_rows])
+
+
+def _stories_held(wordings: Wordings) -> np.ndarray:
+    """The story that an earlier run gave each wording, or -1."""
+    return np.asarray(wordings.rows["story"])[wordings.first_rows]
