@@ -12,9 +12,9 @@ from mining.corpus.columns import from_runs, to_runs
 from mining.corpus.partition import Partition
 from mining.settings.periods import Unit
 from mining.steps import Columns
-from mining.text.companies import LEGAL_FORMS
 from mining.text.compiled import compiled
 from mining.text.hashing import Hashes, chain
+from mining.text.routine import CALENDAR_WORDS, COMPANY_MARKS
 from mining.text.strings import matches
 
 PHRASE_BITS = np.uint64(42)
@@ -22,14 +22,6 @@ PHRASE_BITS = np.uint64(42)
 PHRASE_MASK = (np.uint64(1) << PHRASE_BITS) - np.uint64(1)
 
 _DAY_ZERO = np.datetime64("0000-01-01")
-# These come and go with the calendar, whatever the news.
-_CALENDAR_WORDS = (
-    "january|february|march|april|may|june|july|august|september|october|november|december|"
-    "jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|(?:mon|tues|wednes|thurs|fri|satur|sun)day|"
-    r"first|second|third|fourth|quarter|qtr|[qh]\d|fy\d*|\d.*"
-)
-# These come and go with a feed of company announcements.
-_COMPANY_MARKS = f"{LEGAL_FORMS}|lp|tm|com|www|https?"
 
 
 @dataclass(frozen=True)
@@ -67,7 +59,7 @@ def period_of_key(keys: Hashes) -> Days:
 def classify_words(partition: Partition) -> Columns:
     """The hash of each word that can be in a burst, and 0 for the others."""
     words, tokens = partition.words, partition.words.tokens
-    is_routine = matches(tokens.vocabulary, f"^(?:{_CALENDAR_WORDS}|{_COMPANY_MARKS})$")
+    is_routine = matches(tokens.vocabulary, f"^(?:{CALENDAR_WORDS}|{COMPANY_MARKS})$")
     return {"telling words": from_runs(words.hashes * (~words.is_stop & ~is_routine), tokens.ids, tokens.offsets)}
 
 

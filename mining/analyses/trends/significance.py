@@ -56,7 +56,7 @@ def candidates(period: PhraseCounts, earlier_periods: Iterable[PhraseCounts]) ->
     if not baseline or not period.total:
         return CANDIDATES.empty_table()
     totals, total = np.array([each.total for each in baseline]), period.total
-    threshold = chdtri(1, _FALSE_ALARM_RATE / len(period.keys))
+    among_all, alone = chdtri(1, [_FALSE_ALARM_RATE / len(period.keys), _FALSE_ALARM_RATE])
 
     def evidence_above(shares: NDArray[np.float64], counts: NDArray[np.uint32]) -> NDArray[np.float64]:
         return (counts > shares * total) * _log_likelihood_ratio(counts, total, shares * totals.sum(), totals.sum())
@@ -64,16 +64,18 @@ def candidates(period: PhraseCounts, earlier_periods: Iterable[PhraseCounts]) ->
     # The share to beat is at least the lower of any two periods', and that alone rules out most phrases.
     tested = np.flatnonzero(period.counts >= _FEWEST_MENTIONS)
     lower_bound = np.min([each.of(period.keys[tested]) / each.total for each in baseline[-2:]], axis=0)
-    tested = tested[evidence_above(lower_bound, period.counts[tested]) > threshold]
+    tested = tested[evidence_above(lower_bound, period.counts[tested]) > alone]
 
     keys, counts = period.keys[tested], period.counts[tested]
     earlier = np.column_stack([each.of(keys) for each in baseline])
     usual = earlier.sum(axis=1) / totals.sum()
-    # What was as common twice before is a season or a fixture. Once before, it may be a story that goes on.
+    # What was as common twice before is a season or a fixture. Once before, it may be news that goes on.
     recurring = np.sort(earlier / totals, axis=1)[:, -2] if len(baseline) > 1 else usual
     evidence = evidence_above(np.maximum(usual, recurring), counts)
 
-    rising = np.flatnonzero((evidence > threshold) & (counts >= _LEAST_RATIO * usual * total))
+    # Chance is ruled out against the usual share. The second busiest period is high by chance itself, so its bar is lower.
+    is_clear = (evidence_above(usual, counts) > among_all) & (evidence > alone)
+    rising = np.flatnonzero(is_clear & (counts >= _LEAST_RATIO * usual * total))
     best = rising[highest(evidence[rising], _MOST_CANDIDATES)]
     return pa.table([keys[best], counts[best], usual[best] * total, evidence[best]], schema=CANDIDATES)
 

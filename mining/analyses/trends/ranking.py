@@ -1,4 +1,4 @@
-"""From significant phrases to a ranked list of stories."""
+"""From significant phrases to a ranked list of bursts."""
 
 from __future__ import annotations
 
@@ -30,9 +30,9 @@ BURSTS = pa.schema(
 
 _BURSTS_A_PERIOD = 20
 _EXAMPLES = 3
-_STORY_REPETITION = 0.05  # headlines written one by one about the same event share about this much
+_NEWS_REPETITION = 0.05  # headlines written one by one about the same event share about this much
 _HEAVIEST_DISCOUNT = 20
-_SAME_STORY_SHARE = 0.5  # of one phrase's documents that hold the other
+_SAME_BURST_SHARE = 0.5  # of one phrase's documents that hold the other
 _PAIR_SHARE = 0.7  # of a word's documents that a pair must have, to be shown in its place
 
 
@@ -59,10 +59,10 @@ class _Candidate:
 
     @property
     def score(self) -> float:
-        return self.evidence / min(max((self.repetition / _STORY_REPETITION) ** 2, 1), _HEAVIEST_DISCOUNT)
+        return self.evidence / min(max((self.repetition / _NEWS_REPETITION) ** 2, 1), _HEAVIEST_DISCOUNT)
 
     def mostly_holds(self, other: _Candidate) -> bool:
-        enough, first_word = _SAME_STORY_SHARE * len(self.contexts), other.phrase.partition(" ")[0]
+        enough, first_word = _SAME_BURST_SHARE * len(self.contexts), other.phrase.partition(" ")[0]
         if self._holders.get(first_word, 0) < enough:
             return False
         return sum(f" {other.phrase} " in f" {context} " for context in self.contexts) >= enough
@@ -71,11 +71,11 @@ class _Candidate:
         return self.mostly_holds(other) or other.mostly_holds(self)
 
     def examples(self) -> list[str]:
-        """Texts with different words, so not several updates of one wire story."""
+        """Texts with different words, so not several updates of one wire report."""
         return list(dict(zip(self.contexts, self.texts, strict=True)).values())[:_EXAMPLES]
 
 
-def rank_stories(candidates: pa.Table, samples: pa.Table) -> pa.Table:
+def rank_bursts(candidates: pa.Table, samples: pa.Table) -> pa.Table:
     """The `bursts` table for these candidates. `samples` is in order of key."""
     candidates = candidates.sort_by("key")
     keys, sampled = np.asarray(candidates["key"]), np.asarray(samples["key"])
@@ -84,7 +84,7 @@ def rank_stories(candidates: pa.Table, samples: pa.Table) -> pa.Table:
     bursts: list[dict[str, Any]] = []
     for period, group in groupby(rows, key=lambda row: row[0]):
         found = [_candidate(numbers, samples.slice(start, stop - start)) for _, numbers, start, stop in group]
-        bursts += [{"period": period, "rank": rank, **story} for rank, story in enumerate(_collapse(found), 1)]
+        bursts += [{"period": period, "rank": rank, **burst} for rank, burst in enumerate(_collapse(found), 1)]
     return pa.Table.from_pylist(bursts, BURSTS)
 
 
@@ -94,16 +94,16 @@ def _candidate(numbers: dict[str, Any], sample: pa.Table) -> _Candidate:
 
 
 def _collapse(candidates: list[_Candidate]) -> list[dict[str, Any]]:
-    """Best first, each story takes in the phrases that overlap its own."""
+    """Best first, each burst takes in the phrases that overlap its own."""
     waiting = sorted(candidates, key=lambda each: (-each.score, -each.count, each.phrase))
-    stories: list[dict[str, Any]] = []
-    while waiting and len(stories) < _BURSTS_A_PERIOD:
+    bursts: list[dict[str, Any]] = []
+    while waiting and len(bursts) < _BURSTS_A_PERIOD:
         best = waiting[0]
         pairs = [each for each in waiting[1:] if best.phrase in each.phrase.split()]
         shown = max((pair for pair in pairs if pair.count >= _PAIR_SHARE * best.count), key=_count, default=best)
         taken = [each.phrase for each in waiting if each.overlaps(best) or (shown is not best and each.overlaps(shown))]
         waiting = [each for each in waiting[1:] if each.phrase not in taken]
-        stories.append(
+        bursts.append(
             {
                 "phrase": shown.phrase,
                 "score": best.score,
@@ -114,7 +114,7 @@ def _collapse(candidates: list[_Candidate]) -> list[dict[str, Any]]:
                 "examples": shown.examples(),
             }
         )
-    return stories
+    return bursts
 
 
 def _count(candidate: _Candidate) -> int:
