@@ -8,5 +8,6 @@ DECLARATION = Analysis(
     needs=("meaning",),
     uses=("tone",),
     tables=("stories", "story_members"),
+    section="mining.report.sections.stories:build",
     order=5,
 )
