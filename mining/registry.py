@@ -25,6 +25,7 @@ class Analysis:
     recalls: tuple[str, ...] = ()  # its columns as they were stored, which it gets in a refit
     columns: tuple[str, ...] = ()  # that it adds to `documents`
     tables: tuple[str, ...] = ()  # that it may publish
+    approximates: tuple[str, ...] = ()  # those of its tables that updates may leave a little unlike one full run's
     settings: type[Any] | None = None  # a subclass of `mining.settings.Settings` with its own fields
     section: str | None = None  # the function that builds its section of the report
     is_default: bool = False

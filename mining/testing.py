@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mining import api
+from mining import api, registry
 from mining.demo import generate
 from mining.ingest.plan import plan_run
 from mining.pipeline import carry_out
@@ -35,7 +35,8 @@ def check_updates(folder: Path, cuts: Sequence[int] = (300, 520), **settings: An
         updated = api.update(files, folder / "updated", **settings)
     full = Results(*carry_out(plan_run([files], Folder.at(folder / "full"), settings), models=updated.snapshot))
     assert updated.manifest["counts"] == full.manifest["counts"]
-    assert_same_results(updated, full, but=_ABOUT_ONE_UPDATE)
+    approximate = [table for analysis in registry.declared().values() for table in analysis.approximates]
+    assert_same_results(updated, full, but=[*_ABOUT_ONE_UPDATE, *approximate])
 
 
 def check_small_inputs(folder: Path, **settings: Any) -> None:

@@ -13,14 +13,12 @@ from mining.cli.terminal import Answer, table_of
 
 EXAMPLE = "headlines stories results --since 2008-09 --match bank"
 
-_STORIES, _HEADLINES = 20, 12
-
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s OUT [STORY] [options]"
     parser.add_argument("out", metavar="OUT", help="where a run published")
     add_optional(parser, "told", type=int, metavar="STORY", help="a story's id, for its timeline")
-    described = f"stories to list (default: {_STORIES}), or headlines in a timeline (default: {_HEADLINES}); 0 for all"
+    described = "stories to list (default: 20), or headlines in a timeline (default: 12); 0 for all"
     parser.add_argument("--limit", type=int, metavar="N", help=described)
     add_selection(parser)
 
@@ -30,11 +28,10 @@ def execute(arguments: argparse.Namespace) -> Answer:
     from mining.selection import Selection
 
     snapshot, selection = mining.open(arguments.out).snapshot, Selection.of(**given_selection(arguments))
-    limit = arguments.limit
     with quick_nltk():
         if arguments.told is None:
-            return _list(biggest(snapshot, selection, _STORIES if limit is None else limit).to_pylist(), str(selection))
-        story, rows = timeline(snapshot, arguments.told, selection, _HEADLINES if limit is None else limit)
+            return _list(biggest(snapshot, selection, arguments.limit).to_pylist(), str(selection))
+        story, rows = timeline(snapshot, arguments.told, selection, arguments.limit)
     return _tell(story.to_pylist()[0], rows.to_pylist())
 
 

@@ -60,7 +60,7 @@ def bar(fraction: float, width: int) -> str:
 def _piped(table: Table, console: Console) -> list[str]:
     """Narrow lines, with no padding at their ends. A headline stays on one line, for grep; other long cells wrap."""
     for column in table.columns:
-        is_headline = column is table.columns[-1] and str(column.header) == "text"
+        is_headline = column is table.columns[-1] and str(column.header) in ("text", "title")
         column.max_width = None if is_headline else _WIDEST_PIPED_CELL
     console.width = _WIDTH_OFF_A_TERMINAL
     with console.capture() as captured:

@@ -90,6 +90,16 @@ class Queries:
             found.write(os.fspath(to))
         return found
 
+    def stories(
+        self, of: int | None = None, /, *, limit: int | None = None, **selection: Unpack[Keywords]
+    ) -> pd.DataFrame:
+        """The 20 stories with the most selected rows; or, given a story's id, the 12 headlines that best tell it."""
+        from mining.queries.stories import biggest, timeline
+
+        if of is None:
+            return biggest(self.snapshot, Selection.of(**selection), limit).to_pandas()
+        return timeline(self.snapshot, of, Selection.of(**selection), limit)[1].to_pandas()
+
     def export(self, table: str, to: Place, **selection: Unpack[Keywords]) -> int:
         """Write a table's selected rows in the format that the name's ending asks for. Returns how many."""
         from mining.store.export import Rows, export

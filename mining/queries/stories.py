@@ -12,12 +12,13 @@ from mining.selection import Selection, StoredTable
 from mining.selection.stories import rows_of_stories, selected_stories
 from mining.store.commits import Snapshot
 
+_STORIES, _HEADLINES = 20, 12
 _TIMELINE = ("date", "text", "outlet", "link", "source", "row")
 
 
 def biggest(snapshot: Snapshot, selection: Selection, limit: object) -> pa.Table:
     """Rows of `stories`. With a selection, those with the most rows in it, which are counted as `selected_rows`."""
-    stories, most = _all_stories(snapshot).drop_columns("daily_rows"), most_rows(limit)
+    stories, most = _all_stories(snapshot).drop_columns("daily_rows"), most_rows(_STORIES if limit is None else limit)
     if selection:
         ids = np.asarray(stories["story"])
         counts = np.zeros(ids.max(initial=0) + 1, np.int64)
@@ -30,7 +31,8 @@ def biggest(snapshot: Snapshot, selection: Selection, limit: object) -> pa.Table
 
 def timeline(snapshot: Snapshot, story: int, selection: Selection, limit: object) -> tuple[pa.Table, pa.Table]:
     """The story's row of `stories`, and those of its selected headlines that each add something new."""
-    most, _ = most_rows(limit), _all_stories(snapshot)
+    _all_stories(snapshot)
+    most = most_rows(_HEADLINES if limit is None else limit)
     own = Selection(stories=(story,)).within(StoredTable(snapshot, "stories")).read()
     if selection.stories not in (None, (story,)):
         raise InputError(f"A timeline is of one story, here {story}. Leave out --story.")

@@ -8,6 +8,7 @@ DECLARATION = Analysis(
     needs=("meaning",),
     uses=("tone",),
     tables=("stories", "story_members"),
+    approximates=("stories", "story_members"),  # a published row never leaves its story
     section="mining.report.sections.stories:build",
     order=5,
 )
