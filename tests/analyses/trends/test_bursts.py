@@ -153,3 +153,13 @@ def test_an_update_announces_the_bursts_of_its_own_rows(corpus, tmp_path):
 def test_real_stories_are_in_their_months_top_ten(shared_data, tmp_path, path, month, word):
     bursts = run(shared_data / path, tmp_path).table("bursts")
     assert word in " ".join(bursts.phrase[(bursts.period == month) & (bursts["rank"] <= 10)]).split()
+
+
+def test_a_one_day_jump_in_a_daily_word_bursts(tmp_path):
+    usual = [3, 5, 2, 4, 8, 3, 4, 1, 5, 9, 3, 4, 2, 5]
+    days = [
+        told(f"2016-06-{number + 1:02}", [f"Brexit {text}" for text in filler(count, number)] + filler(300, 99 - number))
+        for number, count in enumerate([*usual, 26])
+    ]
+    bursts = run(pd.concat(days), tmp_path, period="day").table("bursts")
+    assert bursts[["period", "phrase", "count"]].to_numpy().tolist() == [[date(2016, 6, 15), "brexit", 26]]

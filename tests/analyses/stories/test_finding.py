@@ -1,0 +1,104 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.sparse import csr_array
+from scipy.spatial.distance import squareform
+
+import mining
+from mining import demo
+from mining.algorithms.linkage import average_linkage
+from mining.analyses.stories import gathering, windows
+from mining.testing import assert_same_results
+from tests.analyses.stories.news import EVENTS, b_cubed, day, made_up_news, placed, run, story_of
+
+
+@given(seed=st.integers(0, 10**6), least=st.floats(0.05, 0.6), has_meaning=st.booleans())
+def test_linkage_is_scipys(seed, least, has_meaning):
+    random = np.random.default_rng(seed)
+    words = random.random((40, 15)) * (random.random((40, 15)) < 0.25)
+    words[:, 0] = 0.01 * has_meaning  # meaning is compared only where a word is shared
+    vectors = random.normal(size=(40, 4 * has_meaning)) / 4
+    distances = squareform(10 - words @ words.T - vectors @ vectors.T, checks=False)
+    expected = fcluster(linkage(distances, "average"), 10 - least, "distance")
+    found = average_linkage(csr_array(words), vectors, least)
+    assert (pd.factorize(found)[0] == pd.factorize(expected)[0]).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_event_is_one_story_and_nothing_else_is(seed, tmp_path):
+    results = run(made_up_news(seed), tmp_path)
+    rows, stories = placed(results), results.table("stories").set_index("story")
+    ids = {event: story_of(rows, event) for event in EVENTS if event != "previews"}
+    assert len(set(ids.values()) - {-1}) == len(ids)
+    for event, story in ids.items():
+        told, is_member = rows.event == event, rows.story == story
+        assert (told & is_member).sum() >= 0.85 * max(told.sum(), is_member.sum()), event
+        assert event == "fever" or stories.first_date[story] == day(EVENTS[event][2])
+    assert set(stories.index[:4]) == set(ids.values())
+    assert (rows.story[rows.event.isin(["column", "notice", "none"])] >= 0).mean() < 0.02
+
+
+def test_two_storms_in_one_week_are_two_stories(monkeypatch, tmp_path):
+    monkeypatch.setitem(EVENTS, "zelda", (*EVENTS["zelda"][:2], 49, [14, 12, 6, 3]))
+    rows = placed(run(made_up_news(), tmp_path))
+    told = rows[rows.event.isin(["zelda", "yorick"])]
+    assert b_cubed(pd.factorize(told.event)[0], told.story) > 0.9
+
+
+def test_the_table_sums_up_the_members(results):
+    rows, stories = placed(results), results.table("stories")
+    assert stories.rows.is_monotonic_decreasing
+    assert set(stories.story) == set(rows.story) - {-1}
+    for story in stories.itertuples():
+        own = rows[rows.story == story.story]
+        daily = own.groupby("date").size()
+        assert (story.first_date, story.peak_date, story.last_date) == (own.date.min(), daily.idxmax(), own.date.max())
+        assert (story.rows, story.distinct, story.outlets) == (len(own), (~own.is_duplicate).sum(), own.outlet.nunique())
+        assert story.tone == pytest.approx(own.tone[~own.is_duplicate].mean(), abs=1e-6)
+        days = pd.date_range(story.first_date, story.last_date).date
+        assert story.daily_rows.tolist() == daily.reindex(days, fill_value=0).tolist()
+        assert story.title in own.text.tolist()
+    assert set(stories.set_index("story").terms[story_of(rows, "zelda")][:2]) == {"hurricane", "zelda"}
+
+
+def test_copies_join_their_story_but_make_none(news, tmp_path):
+    copied = pd.concat([news[news.event == "zelda"][:5], *[news[news.event == "none"][1_500:1_501]] * 50])
+    copied["link"] = [f"https://copies.example/{number}" for number in range(len(copied))]
+    rows = placed(run(pd.concat([news, copied]), tmp_path))[len(news) :]
+    assert rows.story.tolist() == [story_of(rows, "zelda")] * 5 + [-1] * 50
+    assert story_of(rows, "zelda") > 0
+
+
+def test_the_demo_has_its_three_stories(tmp_path):
+    stories = run(demo.generate(12_000).to_pandas(), tmp_path, keep=[]).table("stories")[:3].sort_values("first_date")
+    assert [set(terms[:2]) for terms in stories.terms] == [set(burst.phrase.split()) for burst in demo.BURSTS]
+    assert stories.first_date.tolist() == [burst.first_day for burst in demo.BURSTS]
+
+
+@pytest.mark.parametrize("is_dated", [True, False])
+def test_split_weeks_and_undated_rows_give_the_same_for_any_partitioning(news, is_dated, monkeypatch, tmp_path):
+    for module in (windows, gathering):
+        monkeypatch.setattr(module, "WINDOW_ROWS", 200)
+    news = news[news.date.between(day(35), day(69))].drop(columns=[] if is_dated else ["date"])
+    whole = run(news, tmp_path / "whole")
+    assert_same_results(run(news, tmp_path / "cut", partition_size=170), whole)
+    rows = placed(whole)
+    assert (rows.story[rows.event == "blast"] == story_of(rows, "blast")).mean() > 0.8
+    assert story_of(rows, "blast") > 0
+    assert whole.table("stories").first_date.notna().all() == is_dated
+
+
+def test_stray_dates_and_missing_ones_do_no_harm(news, results, tmp_path):
+    strays = news[:3].assign(date=[pd.Timestamp("1970-01-01").date(), day(9_000), None], link=None)
+    rows = placed(run(pd.concat([news, strays]), tmp_path))[: len(news)]
+    assert rows.story.tolist() == placed(results).story.tolist()
+
+
+@pytest.mark.slow
+def test_google_news(shared_data, tmp_path):
+    path = shared_data / "labelled" / "google-news-titles.csv"
+    rows = placed(mining.run(path, tmp_path, only="stories", keep="label", model="Xenova/all-MiniLM-L6-v2"))
+    assert b_cubed(rows.label.astype(int), rows.story) >= 0.83
