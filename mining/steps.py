@@ -15,6 +15,9 @@ from mining.store.ledger import Ledger, Parts
 
 __all__ = ["Columns", "Corpus", "Journal", "Partition", "Steps", "Tables"]
 
+LASTING = "ledgers/lasting"
+"""Where ledgers go that name no rows. `Journal.previous` has these even when the stored rows have been redone."""
+
 
 @dataclass
 class Journal:

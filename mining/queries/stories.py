@@ -36,7 +36,7 @@ def timeline(snapshot: Snapshot, story: int, selection: Selection, limit: object
     own = Selection(stories=(story,)).within(StoredTable(snapshot, "stories")).read()
     if selection.stories not in (None, (story,)):
         raise InputError(f"A timeline is of one story, here {story}. Leave out --story.")
-    rows = developments(rows_of_stories(snapshot, own, selection), StoredTable(snapshot).settings, most)
+    rows = developments(rows_of_stories(snapshot, [story], selection), StoredTable(snapshot).settings, most)
     absent = pa.nulls(len(rows), pa.string())
     return own, pa.table({name: rows[name] if name in rows.column_names else absent for name in _TIMELINE})
 

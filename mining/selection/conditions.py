@@ -133,22 +133,26 @@ class Signed:
 class InStories:
     column: ClassVar[None] = None
 
-    members: pa.Table  # `source` and `row`
+    positions: NDArray[np.int64]  # in `documents`, ascending
+    stories: NDArray[np.int32]  # of each
 
     @classmethod
-    def of(cls, snapshot: Snapshot, stories: Sequence[int]) -> InStories:
-        files = (snapshot.out.read_table(path) for path in snapshot.files("story_members"))
-        members = [rows.filter(np.isin(rows["story"].to_numpy(), stories)) for rows in files]
-        return cls(pa.concat_tables(members).select(["source", "row"]))
+    def of(cls, snapshot: Snapshot, stories: Sequence[int] | None = None) -> InStories:
+        """By default, in any story."""
+        files = (snapshot.out.read_table(path, ["position", "story"]) for path in snapshot.files("story_members"))
+        chosen = (rows if stories is None else rows.filter(np.isin(rows["story"], stories)) for rows in files)
+        members = pa.concat_tables(chosen).sort_by("position")
+        return cls(np.asarray(members["position"]), np.asarray(members["story"]))
 
     def holds(self, segment: Segment) -> Mask:
-        rows, sources = segment.read(["source", "row"]), pc.unique(self.members["source"])
+        return np.asarray(self.story_of_each(segment) >= 0)
 
-        def keys(table: pa.Table) -> NDArray[np.int64]:
-            source = pc.index_in(table["source"], sources).fill_null(len(sources)).to_numpy()
-            return np.asarray(table["row"].to_numpy() * (len(sources) + 1) + source)
-
-        return as_mask(pc.is_in(pa.array(keys(rows)), pa.array(keys(self.members))))
+    def story_of_each(self, segment: Segment) -> NDArray[np.int32]:
+        """For a file of `documents`; -1 where a row is in none of the stories."""
+        within = slice(*self.positions.searchsorted([segment.start, segment.start + segment.size]))
+        stories = np.full(segment.size, -1, np.int32)
+        stories[self.positions[within] - segment.start] = self.stories[within]
+        return stories
 
 
 def span_of(name: str, given: object) -> Span:

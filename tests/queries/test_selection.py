@@ -134,7 +134,7 @@ def test_only_files_with_the_wanted_dates_are_loaded(tmp_path):
 def test_a_story_selects_its_members(results, rows):
     out, manifest, members = results.snapshot.out, results.snapshot.manifest, rows[5::90]
     columns = {name: [row[name] for row in members] for name in ("source", "row")}
-    out.write_table("members.parquet", pa.table(columns | {"story": [7, 8] * 4}))
+    out.write_table("members.parquet", pa.table(columns | {"story": [7, 8] * 4, "position": range(5, len(rows), 90)}))
     out.write_table("stories.parquet", pa.table({"story": [7, 8]}))
     tables = manifest.tables | {"stories": ["stories.parquet"], "story_members": ["members.parquet"]}
     told = mining.Results(replace(results.snapshot, manifest=manifest.model_copy(update={"tables": tables})))

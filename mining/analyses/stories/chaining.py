@@ -57,11 +57,12 @@ class Running:
         mondays = np.repeat(np.array([other.monday - window.monday for other in distances], np.int64), sizes)
         ids, stories = np.unique(np.asarray(table["story"]), return_inverse=True)
         parts, days = Profiles.from_table(table), days_in(table)
-        nearness = np.exp(-abs(mondays[:, None, None] + np.arange(7)[:, None] - np.arange(7)) / _PACE_DAYS) / (2 * _PACE_DAYS)
+        nearness = np.exp(-abs(mondays[:, None, None] + np.arange(7)[:, None] - np.arange(7)) / _PACE_DAYS) / (
+            2 * _PACE_DAYS
+        )
         return cls(
             ids,
-            Profiles(sum_rows(parts.weights, stories, len(ids), _FADE_A_WEEK ** gaps), parts.terms),
-            un(sum_rows(mat(table), stories, len(ids), _FADE_A_WEEK ** gaps)),
+            Profiles(sum_rows(parts.weights, stories, len(ids), _FADE_A_WEEK**gaps), parts.terms),
             _reduce(np.minimum, np.asarray(table["began"]), stories),
             _reduce(np.maximum, np.asarray(table["busiest"]), stories),
             _reduce(np.minimum, gaps, stories),
@@ -84,10 +85,14 @@ def link(window: Window, groups: pa.Table, running: Running, last_id: int) -> tu
     group, story = pairs.row, pairs.col
     scores = pairs.data * _FADE_IN_A_GAP ** np.maximum(running.gaps[story] - 1, 0)
     # A story that breaks at a weekend is loud only on Monday.
-    is_new_event = breaks_out(openings[group], running.busiest[story]) & (running.began[story] < starts[group] - 1 - (starts[group] == window.monday))
+    is_new_event = breaks_out(openings[group], running.busiest[story]) & (
+        running.began[story] < starts[group] - 1 - (starts[group] == window.monday)
+    )
     # A late file can bring what came before a story that broke out.
     ends = window.monday + 6 - (days[:, ::-1] > 0).argmax(axis=1)
-    is_prelude = (ends[group] < running.began[story] - 1) & breaks_out(running.busiest[story], days.max(axis=1, initial=0)[group])
+    is_prelude = (ends[group] < running.began[story] - 1) & breaks_out(
+        running.busiest[story], days.max(axis=1, initial=0)[group]
+    )
     is_close = (scores > _LEAST_LINK) & ~is_new_event & ~is_prelude
     best = best_of_each(group[is_close], story[is_close], scores[is_close], len(groups))
 
@@ -120,7 +125,9 @@ def attach(wordings: Profiles, days: NDArray[np.int64], window: Window, running:
     large = np.flatnonzero(running.wordings >= _FEWEST_TO_ATTRACT)
     profiles = Profiles(unit(heaviest(running.profiles.weights[large], 2 * TERMS_KEPT)), running.profiles.terms)
     cosines = (wordings.weights @ profiles.over(wordings.terms).T).tocoo()
-    wording, story, cosine = (each[cosines.data > _LEAST_ATTACHMENT / 2] for each in (cosines.row, large[cosines.col], cosines.data))
+    wording, story, cosine = (
+        each[cosines.data > _LEAST_ATTACHMENT / 2] for each in (cosines.row, large[cosines.col], cosines.data)
+    )
     scores = cosine * np.minimum(running.pace[story, days[wording]], 10) ** 0.2
     is_close = (scores > _LEAST_ATTACHMENT) & (window.monday + days[wording] >= running.began[story])
     best = best_of_each(wording[is_close], story[is_close], scores[is_close], len(days))

@@ -14,7 +14,7 @@ from mining.algorithms.top import places_in_group
 from mining.algorithms.vectors import from_vectors, to_codes
 from mining.analyses.stories.windows import UNDATED, WINDOW_ROWS, Calendar, Window, weeks_of, window_keys
 from mining.corpus.building import build_corpus
-from mining.corpus.columns import is_feature
+from mining.corpus.columns import feature_column, is_feature
 from mining.engine.lazy import Lazy, together
 from mining.features.meaning.rows import COLUMN, codes_of, space_of
 from mining.features.meaning.space import Space
@@ -22,6 +22,8 @@ from mining.selection import Segment, StoredTable
 from mining.selection.conditions import Dated
 from mining.steps import Columns, Corpus, Journal, Partition
 from mining.store.commits import Snapshot
+
+_POSITION = feature_column("position")
 
 ByWeek = dict[int, int]
 
@@ -31,14 +33,15 @@ def gather(corpus: Corpus, journal: Journal, earlier: Calendar, batches: list[li
     weeks = {window.week for batch in batches for window in batch}
     stored = {week: earlier.rows_in(week) for week in weeks}
     reopened = {week: rows % WINDOW_ROWS for week, rows in stored.items() if rows % WINDOW_ROWS}
-    sources = [(corpus, stored)]
+    start = journal.history.manifest.counts.documents if journal.history else 0
+    sources = [(corpus, stored, [start + each for each in corpus.census.starts])]
     if journal.history and reopened:
         closed = {week: stored[week] - rows for week, rows in reopened.items()}
-        sources.insert(0, (_stored_corpus(corpus, journal.history, reopened, space_of(journal)), closed))
+        sources.insert(0, (_stored_corpus(corpus, journal.history, reopened, space_of(journal)), closed, []))
     starts = [batch[0].key for batch in batches]
     scattered = [
-        rows.scatter(partial(_send, _first_places(rows, before)), starts, label="sort by week")
-        for rows, before in sources
+        rows.scatter(partial(_send, _first_places(rows, before), positions), starts, label="sort by week")
+        for rows, before, positions in sources
     ]
     return [together(*pieces) for pieces in zip(*scattered, strict=True)]
 
@@ -57,7 +60,8 @@ def _first_places(corpus: Corpus, before: ByWeek) -> list[ByWeek]:
     return places
 
 
-def _send(first_places: list[ByWeek], partition: Partition) -> pa.Table:
+def _send(first_places: list[ByWeek], positions: list[int], partition: Partition) -> pa.Table:
+    """`positions` has that of each partition's first row in `documents`, unless its rows bring their own."""
     weeks, firsts = weeks_of(partition.column("date")), first_places[partition.index]
     order = np.argsort(weeks, kind="stable")
     weeks = weeks[order]
@@ -69,6 +73,9 @@ def _send(first_places: list[ByWeek], partition: Partition) -> pa.Table:
     columns = {name: column(name, pa.string()) for name in ("source", "text", "language", "outlet")}
     columns |= {name: partition.column(name) for name in ("row", "date", "is_duplicate")}
     columns |= {"cleaned": partition.cleaned, "tone": column("tone", pa.float64())}
+    columns["position"] = (
+        positions[partition.index] + np.arange(len(partition)) if positions else partition.column(_POSITION)
+    )
     if (codes := codes_of(partition)).size:
         columns[COLUMN] = from_vectors(codes)
     return pa.table(columns).take(order).append_column("key", pa.array(window_keys(weeks, places)))
@@ -81,9 +88,17 @@ def _stored_corpus(corpus: Corpus, history: Snapshot, wanted: ByWeek, space: Spa
     schema = pa.schema(table.schema.field(name) for name in read if table.has(name))
     for segment in map(table.segment, reversed(table.sizes)):
         if wanted and (is_wanted := _take_last(segment, wanted)).any():
-            tables.append(Lazy(segment.unread().rows, schema.names, is_wanted))
-    stored = build_corpus(corpus.storage, corpus.workspace, schema, stored=tables[::-1])
+            tables.append(Lazy(_load, segment.unread(), schema.names, is_wanted))
+    stored = build_corpus(
+        corpus.storage, corpus.workspace, schema.append(pa.field(_POSITION, pa.int64())), stored=tables[::-1]
+    )
     return stored.derive(_embed, space, label="embed stored rows") if space else stored
+
+
+def _load(segment: Segment, columns: list[str], is_wanted: NDArray[np.bool_]) -> pa.Table:
+    return segment.rows(columns, is_wanted).append_column(
+        _POSITION, pa.array(segment.start + np.flatnonzero(is_wanted))
+    )
 
 
 def _take_last(segment: Segment, wanted: ByWeek) -> NDArray[np.bool_]:

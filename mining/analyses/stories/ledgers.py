@@ -9,10 +9,11 @@ import pyarrow as pa
 
 from mining.analyses.stories.chaining import Chapters
 from mining.analyses.stories.windows import Window
+from mining.steps import LASTING
 from mining.store.ledger import Ledger, slice_keys
 
 TERMS = "ledgers/story_terms"  # by window: additions to its `TermCounts`
-CHAPTERS = "ledgers/story_chapters"  # by window; a later entry for the same story replaces an earlier one
+CHAPTERS = f"{LASTING}/story_chapters"  # by window; a later entry for the same story replaces an earlier one
 PLACED = "ledgers/story_rows"  # by window: the `place` in it of each row that has a `story`
 TOTALS = "ledgers/story_totals"  # by story: additions to its totals, for each window, date and outlet
 

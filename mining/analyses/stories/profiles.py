@@ -13,7 +13,7 @@ from scipy.sparse import coo_array, csr_array
 from mining.text.hashing import Hashes
 
 TERMS_KEPT = 32
-_LEADING, _ABSENT = 0.45, 0.15  # weights, as shares of a profile's heaviest
+_AGREED, _LEADING, _ABSENT = 0.75, 0.45, 0.15  # weights, as shares of a profile's heaviest
 
 
 @dataclass(frozen=True)
@@ -83,8 +83,7 @@ def similar_pairs(first: csr_array, second: csr_array, least: float) -> coo_arra
     """The cosines above `least`, but for pairs of different events."""
     cosines = (unit(first) @ unit(second).T).tocoo()
     rows, columns, values = (each[cosines.data > least] for each in (cosines.row, cosines.col, cosines.data))
-    left, right = _relative(first)[rows], _relative(second)[columns]
-    is_kept = ~(_has_own_name(left, right) & _has_own_name(right, left))
+    is_kept = ~_are_different_events(_relative(first)[rows], _relative(second)[columns])
     return coo_array((values[is_kept], (rows[is_kept], columns[is_kept])), shape=cosines.shape)
 
 
@@ -97,16 +96,21 @@ def best_of_each(rows: NDArray[Any], columns: NDArray[Any], scores: NDArray[Any]
     return best
 
 
-def _has_own_name(profiles: csr_array, others: csr_array) -> NDArray[np.bool_]:
+def _are_different_events(left: csr_array, right: csr_array) -> NDArray[np.bool_]:
     """Two storms share "hurricane" and "coast", but each has a leading term that the other all but lacks."""
-    leading = profiles >= _LEADING
-    return np.asarray(leading.multiply(others >= _ABSENT).sum(axis=1) < leading.sum(axis=1))
+    own = [_peaks(one - one.multiply(other >= _ABSENT)) for one, other in ((left, right), (right, left))]
+    # Where the heaviest terms agree, a lesser one may be just this week's turn of the story.
+    return np.asarray(np.minimum(*own) >= np.where(_peaks(left.minimum(right)) > _AGREED, _AGREED, _LEADING))
 
 
 def _relative(matrix: csr_array) -> csr_array:
+    return scaled(matrix, 1 / _peaks(matrix))
+
+
+def _peaks(matrix: csr_array) -> NDArray[np.float32]:
     peaks = np.full(matrix.shape[0], 1e-12, np.float32)
     np.maximum.at(peaks, _rows_of_cells(matrix), matrix.data)
-    return scaled(matrix, 1 / peaks)
+    return peaks
 
 
 def _rows_of_cells(matrix: csr_array) -> NDArray[np.intp]:

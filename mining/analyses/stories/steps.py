@@ -21,7 +21,7 @@ from mining.steps import Corpus, Journal, Partition, Steps, Tables, all_parts
 from mining.store.commits import Snapshot
 from mining.store.ledger import Ledger
 
-_MEMBERS = pa.schema({"source": pa.string(), "row": pa.int64(), "story": pa.int32()})
+_MEMBERS = pa.schema({"source": pa.string(), "row": pa.int64(), "story": pa.int32(), "position": pa.int64()})
 _STORIES_A_TASK = 5_000
 
 StoriesOfGroups = dict[Window, NDArray[np.int32]]

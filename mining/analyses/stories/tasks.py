@@ -8,6 +8,7 @@ from itertools import chain
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from mining.algorithms.vectors import from_codes, to_vectors
 from mining.analyses.stories import ledgers
@@ -23,6 +24,8 @@ from mining.corpus.workspace import Workspace
 from mining.engine.storage import Keep
 from mining.features.meaning.rows import COLUMN
 from mining.store.ledger import Ledger, Parts, slice_keys
+
+_OF_A_MEMBER = ["key", "source", "row", "position", "date", "outlet", "is_duplicate", "tone"]
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ def group(item: tuple[Batch, pa.Table, pa.Table, Ledger], keep: Keep, calendar: 
 
 
 def place(
-    item: tuple[Batch, pa.Table, pa.Table, pa.Table, pa.Table, list[np.ndarray]],
+    item: tuple[Batch, pa.Table, pa.Table, pa.Table, pa.Table, list[NDArray[np.int32]]],
     workspace: Workspace,
     calendar: Calendar,
     all_chapters: Ledger,
@@ -105,7 +108,7 @@ def place(
 
         places = np.flatnonzero((stories[wordings.of_row] >= 0) & (np.asarray(wordings.rows["story"]) < 0))
         joining = stories[wordings.of_row[places]].astype(np.int32)
-        new = wordings.rows.select(["key", "source", "row", "date", "outlet", "is_duplicate", "tone"]).take(places)
+        new = wordings.rows.select(_OF_A_MEMBER).take(places)
         added.append(new.append_column("place", pa.array(places, pa.int32())).append_column("story", pa.array(joining)))
         descriptions.append(ledgers.keyed(window, describe(wordings, words, stories, np.unique(joining))))
     members = pa.concat_tables(added)
@@ -114,19 +117,19 @@ def place(
         return workspace.write_part(name, batch.number, table) if len(table) else {}
 
     return Placed(
-        write("story_members", members.select(["source", "row", "story"])),
+        write("story_members", members.select(["source", "row", "story", "position"])),
         write(ledgers.PLACED, members.select(["key", "place", "story"])),
         write(ledgers.TOTALS, totals_of(members, workspace.settings)),
         pa.concat_tables(descriptions),
     )
 
 
-def _meanings(wordings: Wordings) -> np.ndarray:
+def _meanings(wordings: Wordings) -> NDArray[np.float32]:
     if COLUMN not in wordings.rows.column_names:
         return np.zeros((len(wordings), 0), np.float32)
     return from_codes(to_vectors(wordings.rows[COLUMN], np.int8)[wordings.first_rows])
 
 
-def _stories_held(wordings: Wordings) -> np.ndarray:
+def _stories_held(wordings: Wordings) -> NDArray[np.int32]:
     """The story that an earlier run gave each wording, or -1."""
     return np.asarray(wordings.rows["story"])[wordings.first_rows]

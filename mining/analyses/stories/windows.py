@@ -98,7 +98,7 @@ class Calendar:
         return [each for each in map(Window, weeks[chosen].tolist(), parts.tolist()) if each.week != window.week]
 
     def near(self, window: Window) -> dict[Window, int]:
-        """The windows whose stories may go on in this one, itself too, each with its distance in weeks that have rows."""
+        """The windows whose stories may go on in this one, each with its distance. Empty weeks do not count."""
         place = int(self.weeks.searchsorted(window.week))
         before: list[tuple[Window, int]] = []
         after: list[tuple[Window, int]] = []

@@ -24,6 +24,7 @@ from mining.text.tokens import Tokens
 from mining.text.words import Words, split_words
 
 _SEASONS = "spring|summer|autumn|fall|winter|holidays?|half|year|week|today"
+_PREPOSITIONS = "amid|amidst|despite|following|near|since|toward|towards|without"  # beside the stop words
 _LABEL = r"^(?P<label>[^:|]{1,40}(?:: | \| ))"
 _ANY_DATE = np.uint64(0x9E3779B97F4A7C15)
 _MOST_WORDS = 40  # of a long text, the opening says what it is about
@@ -41,11 +42,13 @@ def read_words(texts: pa.StringArray, languages: pa.StringArray, settings: TextS
         "word": tokens.vocabulary,
         "term": terms * ~is_routine,  # 0 for a word that has none
         "sign": np.where(is_date, _ANY_DATE, words.hashes),
-        "is_stop": words.is_stop,
+        "leads_in": words.is_stop | matches(tokens.vocabulary, f"^(?:{_PREPOSITIONS})$"),
     }
     labels = pc.struct_field(pc.extract_regex(texts, _LABEL), "label").fill_null("").dictionary_encode()
     lengths = split_words(labels.dictionary).lengths[np.asarray(labels.indices)]
-    return pa.table({"words": pa.ListArray.from_arrays(tokens.offsets, tokens.ids), "label": lengths}), pa.table(lexicon)
+    return pa.table({"words": pa.ListArray.from_arrays(tokens.offsets, tokens.ids), "label": lengths}), pa.table(
+        lexicon
+    )
 
 
 @dataclass(frozen=True)
@@ -100,7 +103,7 @@ class Wordings:
         A name in the news is followed by ever new words. A word of a form, as in "X - Total Voting Rights", is not.
         """
         words, uses = self._words, np.flatnonzero(self._columns >= 0)
-        contexts = _contexts(words.ids, words.offsets, *(np.array(self.lexicon[name]) for name in ("sign", "is_stop")))
+        contexts = _contexts(words.ids, words.offsets, *(np.array(self.lexicon[name]) for name in ("sign", "leads_in")))
         fresh = uses[~pd.Index(contexts[uses] + self.terms[self._columns[uses]]).duplicated()]
         return words.documents[fresh], self._columns[fresh]
 
@@ -146,7 +149,7 @@ def _places(words: Tokens) -> NDArray[np.int64]:
 
 
 @compiled
-def _contexts(ids: NDArray[np.int32], offsets: NDArray[np.int32], signs: Hashes, is_stop: NDArray[np.bool_]) -> Hashes:
+def _contexts(ids: NDArray[np.int32], offsets: NDArray[np.int32], signs: Hashes, leads_in: NDArray[np.bool_]) -> Hashes:
     """A hash of the next three words. For a closing phrase, as in "flee after the quake", also what leads to it."""
     contexts = np.zeros(len(ids), np.uint64)
     for document in range(len(offsets) - 1):
@@ -156,6 +159,6 @@ def _contexts(ids: NDArray[np.int32], offsets: NDArray[np.int32], signs: Hashes,
                 contexts[at] = chain(contexts[at], signs[ids[later]])
             if at >= end - 2:
                 for earlier in range(max(at - 2, start + 1), at):
-                    if is_stop[ids[earlier]]:
+                    if leads_in[ids[earlier]]:
                         contexts[at] = chain(contexts[at], signs[ids[earlier - 1]] + signs[ids[earlier]])
     return contexts

@@ -8,8 +8,8 @@ from mining.algorithms.periods import Days, period_of
 from mining.analyses.trends.counting import LEDGER, affected_periods, find_candidates, record_phrases
 from mining.analyses.trends.history import stored_rows
 from mining.analyses.trends.phrases import first_key, period_of_key
-from mining.analyses.trends.samples import draw_samples
 from mining.analyses.trends.ranking import rank_bursts
+from mining.analyses.trends.samples import draw_samples
 from mining.corpus.corpus import Corpus
 from mining.settings.periods import Unit
 from mining.steps import Journal

@@ -73,7 +73,7 @@ def candidates(period: PhraseCounts, earlier_periods: Iterable[PhraseCounts]) ->
     recurring = np.sort(earlier / totals, axis=1)[:, -2] if len(baseline) > 1 else usual
     evidence = evidence_above(np.maximum(usual, recurring), counts)
 
-    # Chance is ruled out against the usual share. The second busiest period is high by chance itself, so its bar is lower.
+    # The second busiest period is high by chance itself, so the bar is lower there than against the usual share.
     is_clear = (evidence_above(usual, counts) > among_all) & (evidence > alone)
     rising = np.flatnonzero(is_clear & (counts >= _LEAST_RATIO * usual * total))
     best = rising[highest(evidence[rising], _MOST_CANDIDATES)]

@@ -105,12 +105,19 @@ def _timeline(stories: Sequence[Record], stored: Stored) -> Chart:
     note = f"Each bar is a day, and taller for more {stored.noun}. Choose a story to read it."
     height = 60 + _LANE * len(stories)
     return Chart(
-        name="stories", title="When they ran", note=note, data=traces, layout=layout, height=height, picks="story", span=7
+        name="stories",
+        title="When they ran",
+        note=note,
+        data=traces,
+        layout=layout,
+        height=height,
+        picks="story",
+        span=7,
     )
 
 
 def _panels(stories: Sequence[Record], stored: Stored) -> list[Panel]:
-    rows = rows_of_stories(stored.snapshot, stored.table("stories")[: len(stories)], Selection())
+    rows = rows_of_stories(stored.snapshot, [story["story"] for story in stories], Selection())
     settings, panels = StoredTable(stored.snapshot).settings, []
     for story in stories:
         own = developments(rows.filter(pc.equal(rows["story"], story["story"])), settings, _HEADLINES)

@@ -61,8 +61,10 @@ def update(rows, out, **options):
 
 def placed(results):
     """`documents`, with each row's `story` or -1."""
-    rows = results.table("documents").astype({"source": str})
-    rows = rows.merge(results.table("story_members"), how="left", on=["source", "row"], validate="one_to_one")
+    rows = results.table("documents").astype({"source": str}).reset_index(names="position")
+    members = results.table("story_members")
+    rows = rows.merge(members, how="left", on=["position", "source", "row"], validate="one_to_one")
+    assert rows.story.count() == len(members)
     return rows.assign(story=rows.story.fillna(-1).astype(int))
 
 

@@ -27,16 +27,20 @@ def test_the_list_goes_by_the_selected_rows(results, rows):
 
 def test_a_timeline_has_the_storys_own_rows_in_order(results, rows):
     story = story_of(rows, "blast")
-    told = results.stories(story, limit=5).merge(rows, on=["row", "date", "text", "outlet", "link"])
-    assert told.story.tolist() == [story] * 5
+    told = results.stories(story, limit=3).merge(rows, on=["row", "date", "text", "outlet", "link"])
+    assert told.story.tolist() == [story] * 3
     assert told.date.is_monotonic_increasing
     assert told.date[0] == day(60)
     assert set(results.stories(story, where="outlet=Post").outlet) == {"Post"}
 
 
 def test_each_headline_of_a_timeline_adds_something():
-    steps = ["blast wrecks Dunmore harbour ferry", "police arrest Dunmore suspect Okafor", "jury convicts Okafor of murder"]
-    texts = [f"{lead}{step}" for step in steps for lead in ("", "UPDATE 1-", "Latest: ", "Tonight ")]
+    steps = [
+        "blast wrecks Dunmore harbour ferry",
+        "police arrest Dunmore suspect Okafor",
+        "jury convicts Okafor of murder",
+    ]
+    texts = [f"{lead}{step}" for step in steps for lead in ("", "UPDATE 1-", "Latest: ", "RPT-")]
     rows = pa.table({"text": texts, "date": [date(2021, 1, 1 + number // 4) for number in range(12)]})
     assert developments(rows, Settings(), 10)["text"].to_pylist() == steps
 
@@ -46,7 +50,9 @@ def test_the_command(results, rows, headlines):
     assert results.stories().title[0] in headlines("stories", out).out
     assert json.loads(headlines("stories", out, "--json", "--limit", 1).out)["rows"][0]["story"] == story
     first = results.stories(story).iloc[0]
-    assert f"{first.date}  {first.text} ({first.outlet})\n{' ' * 12}{first.link}\n" in headlines("stories", out, story).out
+    assert (
+        f"{first.date}  {first.text} ({first.outlet})\n{' ' * 12}{first.link}\n" in headlines("stories", out, story).out
+    )
     assert "None of its rows" in headlines("stories", out, story, "--until", "2020").out
     assert "no story 999" in headlines("stories", out, 999).err
 

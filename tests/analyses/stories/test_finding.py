@@ -56,7 +56,11 @@ def test_the_table_sums_up_the_members(results):
         own = rows[rows.story == story.story]
         daily = own.groupby("date").size()
         assert (story.first_date, story.peak_date, story.last_date) == (own.date.min(), daily.idxmax(), own.date.max())
-        assert (story.rows, story.distinct, story.outlets) == (len(own), (~own.is_duplicate).sum(), own.outlet.nunique())
+        assert (story.rows, story.distinct, story.outlets) == (
+            len(own),
+            (~own.is_duplicate).sum(),
+            own.outlet.nunique(),
+        )
         assert story.tone == pytest.approx(own.tone[~own.is_duplicate].mean(), abs=1e-6)
         days = pd.date_range(story.first_date, story.last_date).date
         assert story.daily_rows.tolist() == daily.reindex(days, fill_value=0).tolist()

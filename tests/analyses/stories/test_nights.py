@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pandas as pd
 import pytest
 
@@ -24,7 +26,7 @@ def assert_ids_last(before, after):
 def test_nightly_updates_keep_ids_and_agree_with_one_run(news, results, tmp_path):
     rows = by_link(run(save(news[news.date < day(42)], tmp_path, "start"), tmp_path / "out"))
     cuts = [42, 44, 45, 49, 53, 54, 59, 61, 62, 70, 84]
-    for first, stop in zip(cuts, cuts[1:], strict=False):
+    for first, stop in pairwise(cuts):
         updated = update(save(news[news.date.between(day(first), day(stop - 1))], tmp_path, first), tmp_path / "out")
         assert_ids_last(rows, rows := by_link(updated))
     full = by_link(results)

@@ -158,7 +158,9 @@ def test_real_stories_are_in_their_months_top_ten(shared_data, tmp_path, path, m
 def test_a_one_day_jump_in_a_daily_word_bursts(tmp_path):
     usual = [3, 5, 2, 4, 8, 3, 4, 1, 5, 9, 3, 4, 2, 5]
     days = [
-        told(f"2016-06-{number + 1:02}", [f"Brexit {text}" for text in filler(count, number)] + filler(300, 99 - number))
+        told(
+            f"2016-06-{number + 1:02}", [f"Brexit {text}" for text in filler(count, number)] + filler(300, 99 - number)
+        )
         for number, count in enumerate([*usual, 26])
     ]
     bursts = run(pd.concat(days), tmp_path, period="day").table("bursts")
