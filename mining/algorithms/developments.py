@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from mining.settings.text import TextSettings
 from mining.text.cleaning import analysed
 from mining.text.headlines import aptness
-from mining.text.language import ENGLISH
+from mining.text.language_codes import ENGLISH
 from mining.text.terms import Terms
 from mining.text.words import Words, split_words
 

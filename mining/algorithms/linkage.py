@@ -22,7 +22,7 @@ def average_linkage(words: csr_array, vectors: Floats, least: float, slight: flo
         for each in (words, words.tocsc())
     )
     clusters = _follow_chains(by_row, by_word, np.array(vectors, np.float32, order="C"), least, slight)
-    return np.unique(clusters, return_inverse=True)[1]
+    return np.asarray(np.unique(clusters, return_inverse=True)[1])
 
 
 @compiled

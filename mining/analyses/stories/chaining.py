@@ -135,7 +135,7 @@ def attach(wordings: Profiles, days: NDArray[np.int64], window: Window, running:
 
 
 def as_days(counts: NDArray[np.int64]) -> pa.Array:
-    return pa.ListArray.from_arrays(np.arange(0, counts.size + 1, 7, np.int32), counts.ravel())
+    return pa.ListArray.from_arrays(np.arange(0, counts.size + 1, 7, dtype=np.int32), counts.ravel())
 
 
 def days_in(table: pa.Table) -> NDArray[np.int64]:

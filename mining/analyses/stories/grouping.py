@@ -23,7 +23,8 @@ _MEANING = 0.5  # its share of a similarity
 _ALIKE_IN_MEANING, _ALIKE_IN_WORDS = 0.45, 0.3
 _LEAST_SHARED = 1.0  # the sum of a wording's cosines with the others of its group, in news alone
 _NEWS_SHARE = 0.45  # of all that they share
-_LEAST_EVIDENCE = 12
+_BY_CHANCE = 4  # the log-likelihood ratio that many terms reach by chance
+_LEAST_EVIDENCE = 5  # beyond that
 _LOUD_DAY = 8
 
 Groups = NDArray[np.intp]
@@ -75,7 +76,7 @@ def _holds_together(groups: Groups, words: csr_array, news: csr_array) -> NDArra
 def _is_no_chance(groups: Groups, news: csr_array, weights: Weights) -> NDArray[np.bool_]:
     """For each group, whether its three most surprising shared terms are together too surprising for chance."""
     holders = sum_rows((news > 0).astype(np.float32), groups, _count(groups))
-    holders.data *= (holders.data > 1) * weights.evidence[holders.indices]
+    holders.data = np.maximum((holders.data > 1) * holders.data * weights.evidence[holders.indices] - _BY_CHANCE, 0)
     return np.asarray(heaviest(holders, 3).sum(axis=1) >= _LEAST_EVIDENCE)
 
 

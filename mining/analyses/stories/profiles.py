@@ -63,7 +63,7 @@ def scaled(matrix: csr_array, factors: NDArray[Any]) -> csr_array:
 
 
 def squares(matrix: csr_array) -> NDArray[np.float64]:
-    return np.bincount(_rows_of_cells(matrix), matrix.data.astype(np.float64) ** 2, matrix.shape[0])
+    return np.bincount(_rows_of_cells(matrix), matrix.data**2, matrix.shape[0]).astype(np.float64)
 
 
 def unit(matrix: csr_array) -> csr_array:
