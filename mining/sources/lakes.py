@@ -26,8 +26,8 @@ def live_files(filesystem: Any, files: Collection[str], root: str) -> set[str]:
         if "_delta_log/" in file and (entry := _DELTA_LOG.fullmatch(file)):
             logs.setdefault(entry[1], {})[int(entry[2]), entry[3]] = file
         for kind, pattern in _OTHER_LOGS.items() if file.endswith(("metadata.json", ".properties")) else ():
-            if table := re.fullmatch(pattern, file):
-                raise InputError(f"{table[1]}: this is {kind} table, whose files may hold deleted rows. {_WAY_OUT}")
+            if other := re.fullmatch(pattern, file):
+                raise InputError(f"{other[1]}: this is {kind} table, whose files may hold deleted rows. {_WAY_OUT}")
     live = {file for file in files if not file.startswith(tuple(logs))}
     for table, log in logs.items():
         try:
