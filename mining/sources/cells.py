@@ -122,8 +122,7 @@ def unprinted(texts: pa.StringArray) -> pa.StringArray:
     data, offsets = bytes_and_offsets(texts)
     if len(data) < 2:
         return texts
-    second = data.take(offsets[:-1] + 1, mode="clip")
-    doubtful = np.flatnonzero(_SECOND_BYTES[second])
+    doubtful = np.flatnonzero(_LAST_BYTES.take(data.take(offsets[1:] - 1, mode="clip")))
     doubtful = doubtful[_FIRST_BYTES[data.take(offsets[doubtful], mode="clip")]]
     printed = doubtful[np.asarray(pc.match_substring_regex(texts.take(doubtful), _PRINTED).fill_null(False))]
     if not len(printed):
@@ -138,7 +137,7 @@ def byte_set(members: bytes) -> Any:
     return np.isin(np.arange(256), list(members))
 
 
-_FIRST_BYTES, _SECOND_BYTES = byte_set(b"b[({"), byte_set(b"'\"]}) bu")
+_FIRST_BYTES, _LAST_BYTES = byte_set(b"b[({"), byte_set(b"'\"]})")
 
 
 def _text_in(cell: str) -> str | None:

@@ -63,24 +63,25 @@ def read_dates(values: pa.Array, column: str) -> Dates:
     spelled = distinct.dictionary.cast(pa.string()).fill_null("")
     day_parts = _without_time_of_day(spelled).dictionary_encode()
     readings = [_read_day(part) for part in day_parts.dictionary.to_pylist()]
-    reading_of_row = day_parts.indices.to_numpy()[distinct.indices.to_numpy()]
-    kinds = np.array([reading.kind for reading in readings], np.int8)[reading_of_row]
+    reading_of_value = day_parts.indices.to_numpy()
+    kinds = np.array([reading.kind for reading in readings], np.int8)[reading_of_value]
+    rows_of_value = np.bincount(distinct.indices.to_numpy(), minlength=len(kinds))
 
     def days_of_rows(days: list[int]) -> pa.Date32Array:
-        of_rows = np.array(days, np.int32)[reading_of_row]
-        return pa.array(of_rows, pa.date32(), mask=of_rows == _NO_DAY)
+        of_values = np.array(days, np.int32)[reading_of_value]
+        return pa.array(of_values, pa.date32(), mask=of_values == _NO_DAY).take(distinct.indices)
 
-    counts = {kind: count for kind in Kind if (count := int(np.count_nonzero(kinds == kind.value)))}
+    counts = {kind: count for kind in Kind if (count := int(rows_of_value[kinds == kind.value].sum()))}
     examples = {
-        kind: tuple(str(value)[:_LONGEST] for value in values.take(np.flatnonzero(kinds == kind.value)[:3]).to_pylist())
+        kind: tuple(value[:_LONGEST] for value in spelled.take(np.flatnonzero(kinds == kind.value)[:3]).to_pylist())
         for kind in counts
     }
+    month_first, day_first = [each.month_first for each in readings], [each.day_first for each in readings]
     layouts = frozenset(f"{column} {shape}" for shape in {reading.shape for reading in readings} if shape)
-    return Dates(
-        days_of_rows([reading.month_first for reading in readings]),
-        days_of_rows([reading.day_first for reading in readings]),
-        DateEvidence(counts, examples, layouts, frozenset(reading.ends for reading in readings if reading.ends)),
-    )
+    ends = frozenset(reading.ends for reading in readings if reading.ends)
+    days = days_of_rows(month_first)
+    other_days = days if day_first == month_first else days_of_rows(day_first)
+    return Dates(days, other_days, DateEvidence(counts, examples, layouts, ends))
 
 
 def count_dates(values: list[str]) -> int:

@@ -30,6 +30,7 @@ _ENCODINGS = (
 )
 _SAMPLE_BYTES = 2**16
 _JUDGED_BYTES = 2**13
+_CACHED = 2**17  # bytes that stay in the processor's cache
 
 codecs.register_error("mining.mark", lambda error: (UNDECODED, error.end))
 
@@ -202,4 +203,5 @@ def as_utf8(
 
 
 def _count_lines(block: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+    data = np.frombuffer(block, np.uint8)
+    return sum(int(np.count_nonzero(data[at : at + _CACHED] == ord("\n"))) for at in range(0, len(data), _CACHED))

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from mining.text.compiled import compiled
 from mining.text.markup import MAY_HOLD_MARKUP, without_markup
 from mining.text.strings import bytes_and_offsets, matches
 
@@ -66,19 +67,24 @@ def tidy_one(text: str) -> str:
 
 def is_empty_once_cleaned(texts: pa.StringArray) -> NDArray[np.bool_]:
     """Which texts are null or clean to nothing. Most are cleared by their first word."""
-    empty: NDArray[np.bool_] = pc.binary_length(texts).fill_null(0).to_numpy() == 0
-    data, offsets = bytes_and_offsets(texts)
-    filled = np.flatnonzero(~empty)
-    # A letter opens no tag, and no address that has neither a slash nor "www.".
-    first, second = data[offsets[filled]] | 32, data[np.minimum(offsets[filled] + 1, offsets[filled + 1] - 1)] | 32
-    is_doubtful = np.zeros(len(texts), np.bool_)
-    is_doubtful[filled] = (first - np.uint8(97) >= 26) | ((first == ord("w")) & (second == ord("w")))
-    slashes = np.flatnonzero(data[offsets[0] : offsets[-1]] == ord("/")) + offsets[0]
-    is_doubtful[offsets.searchsorted(slashes.astype(offsets.dtype), "right") - 1] = True
-    doubtful = np.flatnonzero(is_doubtful)
-    doubtful = doubtful[~matches(texts.take(doubtful), _OPENS_WITH_A_WORD)]
+    empty = _may_be_empty(*bytes_and_offsets(texts))
+    doubtful = np.flatnonzero(empty)
+    empty[doubtful] = ~matches(texts.take(doubtful).fill_null(""), _OPENS_WITH_A_WORD)
+    doubtful = doubtful[empty[doubtful] & np.asarray(pc.binary_length(texts.take(doubtful)).fill_null(0), np.bool_)]
     empty[doubtful] = [not clean_one(text) for text in texts.take(doubtful).to_pylist()]
     return empty
+
+
+@compiled
+def _may_be_empty(data: NDArray[np.uint8], offsets: NDArray[np.int32]) -> NDArray[np.bool_]:
+    """A letter or digit opens no tag, and an address has a dot or a colon before any other mark but a hyphen."""
+    doubtful = np.ones(len(offsets) - 1, np.bool_)
+    for row in range(len(doubtful)):
+        at, end = offsets[row], offsets[row + 1]
+        while at < end and (97 <= data[at] | 32 <= 122 or 48 <= data[at] <= 57 or data[at] == 45):
+            at += 1
+        doubtful[row] = at == offsets[row] or (at < end and (data[at] == 46 or data[at] == 58))
+    return doubtful
 
 
 def _find_untidy(texts: pa.StringArray) -> NDArray[np.bool_]:

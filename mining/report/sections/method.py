@@ -87,7 +87,8 @@ def _inputs(stored: Stored) -> Table:
     return Table(
         name="inputs",
         title="Inputs",
-        note=f"The last {len(shown)} of {len(inputs):,}." if len(shown) < len(inputs) else "",
+        note=(f"The last {len(shown)} of {len(inputs):,}. " if len(shown) < len(inputs) else "")
+        + (f"Columns: {used}." if (used := wording.columns_used(inputs)) else ""),
         columns=[Column("File"), Column("Rows used", wording.count), Column("Bytes", wording.count, minor=True)],
         rows=[
             Row([wording.clipped(source.removeprefix(folder)), each.documents, each.size])
