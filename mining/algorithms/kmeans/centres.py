@@ -12,17 +12,22 @@ from numpy.typing import NDArray
 from propcache.api import cached_property
 from scipy.sparse import csr_array
 
-from mining.text.compiled import compiled
+from mining.algorithms.kmeans.directions import Directions
+from mining.algorithms.vectors import Codes, Vectors
+from mining.text.compiled import compiled, vectorised
 
 UNASSIGNED = -1
 ONE = 2**24
 """Weights are added as whole multiples of 1 / ONE, so that a total does not depend on the order of its parts."""
+MOST_TERMS_HEARD = 24
+"""Each of a row's terms adds to the weight of words against meaning, up to this many."""
 
 
 @dataclass(frozen=True)
 class Centres:
     sums: NDArray[np.float32]  # terms by clusters
     smoothing: float  # added to every sum, so that a small cluster is open to terms that it has not met
+    directions: Directions | None = None  # where rows have meaning
 
     @property
     def k(self) -> int:
@@ -37,11 +42,16 @@ class Centres:
         roots[:, ~self.sums.any(axis=0)] = 0  # smoothing alone must not win rows back for an emptied cluster
         return np.ascontiguousarray(roots, dtype=np.float32)
 
-    def assign(self, rows: csr_array) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-        """Each row's best centre, or UNASSIGNED for a row without terms, and its score there."""
+    def assign(self, rows: csr_array, codes: Codes | None = None) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        """Each row's best centre, or UNASSIGNED for a row with nothing to go by, and the score of its words there."""
         labels = np.full(rows.shape[0], UNASSIGNED, np.int32)
         scores = np.zeros(rows.shape[0], np.float32)
-        if self.k:
+        if self.k and self.directions and codes is not None:
+            pulls, priors = self.directions.odds
+            priors = np.where(self.sums.any(axis=0), priors, np.float32(-1e30))
+            words = (rows.indptr, rows.indices, rows.data, self.profiles)
+            _assign_with_meaning(*words, codes, pulls, priors, labels, scores)
+        elif self.k:
             _assign(rows.indptr, rows.indices, rows.data, self.profiles, labels, scores)
         return labels, scores
 
@@ -53,8 +63,18 @@ class Centres:
             products, squares = products - 1, squares - 2 * products + 1
         return np.asarray(np.clip(products / np.sqrt(np.maximum(squares, 1)), 0, 1))
 
+    def fits(self, rows: csr_array, codes: Codes, labels: NDArray[np.int32]) -> NDArray[np.float32]:
+        """From 0 to 1, the cosine of each row with its cluster: by meaning if the row has one, and else by words."""
+        if not self.directions:
+            return self.cosines(rows, labels).astype(np.float32)
+        fits = self.directions.cosines(codes, labels)
+        by_words = np.flatnonzero(np.isnan(fits))
+        fits[by_words] = self.cosines(rows[by_words], labels[by_words])
+        return np.clip(fits, 0, 1)
+
     def select(self, positions: NDArray[np.intp]) -> "Centres":
-        return Centres(np.ascontiguousarray(self.sums[:, positions]), self.smoothing)
+        directions = self.directions and self.directions.select(positions)
+        return Centres(np.ascontiguousarray(self.sums[:, positions]), self.smoothing, directions)
 
 
 def unit_rows(rows: csr_array) -> csr_array:
@@ -117,6 +137,43 @@ def _assign(
             best_scores[row] = best_score / np.sqrt(squares)
 
 
+@vectorised
+def _assign_with_meaning(
+    starts: NDArray[np.int32],
+    terms: NDArray[np.int32],
+    weights: NDArray[np.float32],
+    profiles: NDArray[np.float32],
+    codes: Codes,
+    pulls: Vectors,
+    priors: NDArray[np.float32],
+    labels: NDArray[np.int32],
+    best_scores: NDArray[np.float32],
+) -> None:
+    """The log-odds from a row's words, from its meaning and from the clusters' sizes add up."""
+    k, width = pulls.shape
+    scores, vector = np.empty(k, np.float32), np.empty(width, np.float32)
+    for row in range(len(labels)):
+        scores[:], squares, bits = 1e-30, 0.0, 0
+        for entry in range(starts[row], starts[row + 1]):
+            term, weight = np.uint32(terms[entry]), weights[entry]
+            squares += weight * weight
+            for cluster in range(k):
+                scores[cluster] += weight * profiles[term, cluster]
+        for axis in range(width):
+            vector[axis] = codes[row, axis]
+            bits |= codes[row, axis]
+        heard, best_odds = np.float32(min(starts[row + 1] - starts[row], MOST_TERMS_HEARD)), np.float32(-1e29)
+        for cluster in range(k if heard or bits else 0):
+            pull = np.float32(0)
+            for axis in range(width):
+                pull += vector[axis] * pulls[cluster, axis]
+            odds = pull + priors[int(bits != 0), cluster] + heard * np.log(scores[cluster])
+            if odds > best_odds:
+                labels[row], best_odds = cluster, odds
+        if squares > 0:
+            best_scores[row] = scores[labels[row]] / np.sqrt(squares)
+
+
 @compiled
 def _add_rows(
     starts: NDArray[np.int32],
@@ -126,7 +183,7 @@ def _add_rows(
     sums: NDArray[np.int64],
 ) -> None:
     for row in range(len(labels)):
-        if labels[row] != UNASSIGNED:
+        if labels[row] != UNASSIGNED and starts[row] < starts[row + 1]:
             squares = 0.0
             for entry in range(starts[row], starts[row + 1]):
                 squares += weights[entry] * weights[entry]
@@ -145,7 +202,7 @@ def _dot_with_own(
     products: NDArray[np.float32],
 ) -> None:
     for row in range(len(labels)):
-        if labels[row] != UNASSIGNED:
+        if labels[row] != UNASSIGNED and starts[row] < starts[row + 1]:
             product = squares = 0.0
             for entry in range(starts[row], starts[row + 1]):
                 product += weights[entry] * columns[terms[entry], labels[row]]

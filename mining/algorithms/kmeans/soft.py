@@ -7,12 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from mining.algorithms.kmeans.centres import MOST_TERMS_HEARD
+from mining.algorithms.kmeans.directions import Leanings
 from mining.text.compiled import compiled
 
 NEGLIGIBLE = np.float32(1e-9)  # smaller odds become zero, since arithmetic on subnormal numbers is slow
 
 
-def soften(rows: csr_array, labels: NDArray[np.int32], k: int, smoothing: float, passes: int) -> NDArray[np.int32]:
+def soften(
+    rows: csr_array, labels: NDArray[np.int32], k: int, smoothing: float, passes: int, leanings: Leanings | None = None
+) -> NDArray[np.int32]:
     """Better labels for unit-length, non-empty rows."""
     shares = np.eye(k, dtype=np.float32)[labels]
     sums = np.ascontiguousarray(rows.T @ shares)
@@ -23,6 +27,7 @@ def soften(rows: csr_array, labels: NDArray[np.int32], k: int, smoothing: float,
         _move_rows(
             rows.indptr, rows.indices, rows.data, shares, sums, np.float32(smoothing),
             shares.sum(axis=0), masses.astype(np.float32), norm_per_mass.astype(np.float32),
+            leanings(shares) if leanings else shares[:0],
         )  # fmt: skip
     best: NDArray[np.int32] = shares.argmax(axis=1).astype(np.int32)
     return best
@@ -39,6 +44,7 @@ def _move_rows(
     sizes: NDArray[np.float32],
     masses: NDArray[np.float32],
     norm_per_mass: NDArray[np.float32],
+    by_meaning: NDArray[np.float32],
 ) -> None:
     """Take each row out of the sums, score it as `Centres` would, and put it back by its odds for each cluster."""
     count, k = shares.shape
@@ -61,17 +67,21 @@ def _move_rows(
             odds[cluster] = np.sqrt(sizes[cluster] + one)
 
         # A squared score is like the probability of one term, so the odds take it to the power of the term count.
+        # Beside meaning, which says much the same, words count half.
         best = scores.max()
         for cluster in range(k):
             scores[cluster] = np.divide(scores[cluster], best)
-        exponent = starts[row + 1] - starts[row]
+        heard = starts[row + 1] - starts[row]
+        exponent = min(heard, MOST_TERMS_HEARD) if len(by_meaning) else 2 * heard
         while exponent:
-            for cluster in range(k):
-                scores[cluster] = scores[cluster] * scores[cluster] if scores[cluster] > NEGLIGIBLE else zero
             if exponent & 1:
                 for cluster in range(k):
                     odds[cluster] = odds[cluster] * scores[cluster] if odds[cluster] > NEGLIGIBLE else zero
+            for cluster in range(k):
+                scores[cluster] = scores[cluster] * scores[cluster] if scores[cluster] > NEGLIGIBLE else zero
             exponent >>= 1
+        for cluster in range(k if len(by_meaning) else 0):
+            odds[cluster] = odds[cluster] * by_meaning[row, cluster] if odds[cluster] > NEGLIGIBLE else zero
 
         scale = one / odds.sum()
         for cluster in range(k):

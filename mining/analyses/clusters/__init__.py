@@ -30,6 +30,17 @@ def _count_range_or_auto(value: object) -> int | str | None:
     return f"{low}..{high}" if bounds[2] else low
 
 
+def _names_by_id(value: object) -> object:
+    """Flags give a list of "3=Markets". One flag may hold several, with commas or semicolons between them."""
+    entries = [value] if isinstance(value, str) else value
+    if not isinstance(entries, list | tuple):
+        return value
+    pairs = [pair.partition("=") for entry in entries for pair in re.split(r"[,;]\s*(?=\d+\s*=)", str(entry))]
+    if not all(cluster.strip().isdecimal() and name.strip() for cluster, _, name in pairs):
+        raise ValueError('give a cluster\'s id and its name, such as "3=Markets"')
+    return {int(cluster): name.strip() for cluster, _, name in pairs}
+
+
 ClusterNames = dict[Annotated[int, Field(ge=0)], Annotated[str, Field(min_length=1)]]
 
 
@@ -42,20 +53,20 @@ class ClusterSettings(Settings):
     restarts: int | None = Field(
         None, ge=1, le=100, description="k-means starts, of which the best is kept; default: 3, or 1 for a large corpus"
     )
-    cluster_names: Annotated[ClusterNames, Scope.ADJUSTABLE] = Field(
-        default_factory=dict, description="your own labels, by cluster id"
+    cluster_names: Annotated[ClusterNames, BeforeValidator(_names_by_id), Scope.ADJUSTABLE] = Field(
+        default_factory=dict, description='your own label for a cluster, such as "3=Markets"; repeatable'
     )
-    projection: Annotated[Literal["pca", "tsne"], Scope.ADJUSTABLE] = Field(
-        "pca", description="how the map of clusters is laid out"
+    projection: Annotated[Literal["islands", "pca", "tsne"], Scope.ADJUSTABLE] = Field(
+        "islands", description="how the map of clusters is laid out"
     )
 
 
 DECLARATION = Analysis(
     name="clusters",
     steps=f"{__name__}.steps:Clusters",
-    needs=("terms",),
+    needs=("terms", "meaning"),
     recalls=("cluster",),
-    columns=("cluster",),
+    columns=("cluster", "cluster_fit"),
     tables=(
         "clusters",
         "cluster_terms",

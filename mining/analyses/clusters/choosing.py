@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
-from scipy.sparse import csr_array
 
 from mining.algorithms.kmeans.centres import unit_rows
 from mining.algorithms.kmeans.sizes import check_k, default_k
 from mining.algorithms.labels import LISTED_TERMS, distinctiveness, top_columns
 from mining.analyses.clusters.measures import coherence, separation
 from mining.analyses.clusters.passes import Clustering
+from mining.analyses.clusters.sample import Sample
 
 LARGEST_AUTO_K = 24
 LOOK_AHEAD = 3
@@ -49,11 +49,11 @@ def choose(ks: Sequence[int], silhouettes: Sequence[float]) -> tuple[int, str]:
     )
 
 
-def sweep(ks: Sequence[int], fits: list[Clustering], sample: csr_array, terms: list[str]) -> tuple[int, pa.Table]:
+def sweep(ks: Sequence[int], fits: list[Clustering], sample: Sample, terms: list[str]) -> tuple[int, pa.Table]:
     """The position of the chosen fit, and the `cluster_sweep` table, in which an undefined measure is null."""
-    rows, records, top_terms = unit_rows(sample), [], []
+    rows, records, top_terms = unit_rows(sample.weights), [], []
     for fit in fits:
-        apart = separation(rows, fit.centres.assign(sample)[0])
+        apart = separation(rows, fit.centres.assign(sample.weights, sample.codes)[0])
         tops = top_columns(distinctiveness(fit.centres.sums), LISTED_TERMS)
         top_terms.append([[terms[column] for column in top] for top in tops])
         records.append(
@@ -63,7 +63,7 @@ def sweep(ks: Sequence[int], fits: list[Clustering], sample: csr_array, terms: l
                 "within": apart.within,
                 "between": apart.between,
                 "ratio": apart.ratio,
-                "npmi": coherence(sample, tops),
+                "npmi": coherence(sample.weights, tops),
                 "largest_share": fit.sizes[0] / fit.sizes.sum(),
             }
         )

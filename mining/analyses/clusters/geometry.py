@@ -5,9 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
-from mining.algorithms.kmeans.centres import unit_rows
 from mining.algorithms.top import highest
 
 TREE_TERMS = 40
@@ -57,34 +55,3 @@ def term_tree(sums: NDArray[np.float32], terms: Sequence[str], ids: NDArray[np.i
     top = highest(totals, min(TREE_TERMS, int(np.count_nonzero(totals))))
     homes = ids[[spread.argmax() for spread in sums[top]]]
     return ward_tree(cosines(np.sqrt(sums[top].T)), [terms[column] for column in top], homes)
-
-
-def lay_out(means: NDArray[np.float64], rows: csr_array, projection: str, seed: int) -> NDArray[np.float64]:
-    """Two coordinates for each cluster's mean, then for each row.
-
-    Only the directions that the means span are used: the others hold most of the variance, but no structure.
-    """
-    products = means.T @ means
-    squared_lengths, axes = np.linalg.eigh(products)
-    spanned = squared_lengths > 1e-9 * squared_lengths.max(initial=0)
-    points = np.vstack([products, unit_rows(rows) @ means]) @ (axes[:, spanned] / np.sqrt(squared_lengths[spanned]))
-    # Most texts share little with any mean, and by length would pile up at the origin.
-    points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-12)
-    if not len(points):
-        return np.empty((0, 2))
-    plane = _principal_plane(points)
-    return _tsne(points, plane, seed) if projection == "tsne" and plane.any() else plane.round(6)
-
-
-def _principal_plane(points: NDArray[np.float64]) -> NDArray[np.float64]:
-    centred = np.pad(points - points.mean(axis=0), ((0, 0), (0, 2)))  # one cluster spans only a line
-    plane = centred @ np.linalg.eigh(centred.T @ centred)[1][:, [-1, -2]]
-    return np.asarray(plane * np.where(plane[0] > 0, -1, 1))  # an axis has no sign of its own
-
-
-def _tsne(points: NDArray[np.float64], plane: NDArray[np.float64], seed: int) -> NDArray[np.float64]:
-    from sklearn.manifold import TSNE
-
-    start = plane / plane[:, 0].std() * 1e-4  # the scale that scikit-learn gives its own start
-    tsne = TSNE(perplexity=min(30, (len(points) - 1) / 3), init=start, metric="cosine", max_iter=500, random_state=seed)
-    return np.asarray(tsne.fit_transform(points), np.float64)

@@ -1,4 +1,4 @@
-"""Clusters: embed a sample, run dask-ml's k-means on it, then refine over all rows."""
+"""Clusters: dask-ml's k-means on vectors, refined on words and meaning together."""
 
 from __future__ import annotations
 
@@ -18,10 +18,14 @@ from mining.analyses.clusters.tables import describe
 from mining.corpus.corpus import Corpus
 from mining.corpus.partition import Partition
 from mining.corpus.sampling import tickets_of
+from mining.features.meaning.rows import codes_of, space_of
 from mining.features.terms.matrices import vocabulary_of, weights_of
 from mining.process_wide import single_threaded
 from mining.steps import Journal, Steps, Tables
 from mining.store.commits import Snapshot
+
+FIT_DECIMALS = 3  # few distinct values take little room
+TERMS_OF_AN_EXAMPLE = 5  # "Baseball" fits its cluster best, but shows nothing
 
 
 class Clusters(Steps):
@@ -36,14 +40,21 @@ class Clusters(Steps):
         return fit_clusters(corpus, journal, self.settings)
 
     def annotate(self, partition: Partition) -> dict[str, Any]:
-        labels, _ = self.fitted.centres.assign(weights_of(partition))
-        return {"cluster": self.fitted.ids_of(labels)}
+        centres, rows, codes = self.fitted.centres, weights_of(partition), codes_of(partition)
+        labels, _ = centres.assign(rows, codes)
+        fits = pa.array(centres.fits(rows, codes, labels).round(FIT_DECIMALS), mask=labels == UNASSIGNED)
+        return {"cluster": self.fitted.ids_of(labels), "cluster_fit": fits}
 
     def tally(self, partition: Partition) -> Tables:
         centres, rows = self.fitted.centres, weights_of(partition)
         labels = self.fitted.labels_of(np.asarray(partition.column("cluster")))
-        eligible = np.flatnonzero((labels != UNASSIGNED) & ~np.asarray(partition.column("is_duplicate")))
-        tickets, scores = tickets_of(partition), dot_with_own(rows, labels, centres.profiles)
+        terms, tickets = np.diff(rows.indptr), tickets_of(partition)
+        eligible = np.flatnonzero((terms > 0) & ~np.asarray(partition.column("is_duplicate")) & (labels != UNASSIGNED))
+        if centres.directions:
+            fullness = np.minimum(terms / TERMS_OF_AN_EXAMPLE, 1, dtype=np.float32)
+            scores = np.asarray(partition.column("cluster_fit").fill_null(0)) * fullness
+        else:
+            scores = dot_with_own(rows, labels, centres.profiles)
         return {
             "sizes": pa.table({"size": cluster_sizes(labels, centres.k)}),
             "excerpts": choose_excerpts(partition.column("text"), tickets, rows, labels, scores, eligible),
@@ -58,10 +69,12 @@ class Clusters(Steps):
     def finish(self, tally: Tables, corpus: Corpus, journal: Journal) -> Tables:
         terms, sizes = vocabulary_of(journal, self.settings).terms, np.asarray(tally["sizes"]["size"])
         with single_threaded():
-            tables = describe(self.fitted, terms, sizes, tally["excerpts"], self.settings)
+            tables = describe(self.fitted, terms, sizes, tally["excerpts"], space_of(journal), self.settings)
         tables |= {name: self.model[name] for name in ("cluster_sweep", "lineage") if name in self.model}
-        if journal.history:
+        if journal.history and sum(corpus.census.sizes):
             tables["drift"] = self._report_drift(corpus, journal, journal.history)
+        elif journal.history and "drift" in journal.history.manifest.tables:
+            tables["drift"] = journal.history.table("drift")
         for cluster in sorted(self.settings.cluster_names.keys() - set(self.fitted.ids.tolist())):
             name = self.settings.cluster_names[cluster]
             journal.notices.append(f'There is no cluster {cluster}, so the name "{name}" is not used.')
