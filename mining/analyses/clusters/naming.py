@@ -21,7 +21,8 @@ from mining.features.meaning.subjects import subjects
 from mining.text.vocabulary import Vocabulary
 
 VOTERS = 400  # members of each cluster, which vote for their nearest subject
-CLOSE, RELATED = 0.3, 0.2  # cosines with the cluster: of a label's nearest subject, and of each that it names
+CLOSE = 0.35  # the cosine of a cluster and a subject. If most clusters have a subject this close, the texts are news
+RELATED = 0.2  # which will then do
 PRECISION_POWER = 0.3  # how much it matters that a label covers few members of other clusters
 COST_OF_A_PART, COST_OF_BREADTH = 0.085, 0.06  # in share of members covered
 LEAST_COVER = 0.2
@@ -55,6 +56,7 @@ def name_by_meaning(space: Space, centres: Centres, sample: Sample, vocabulary: 
     for cluster, rows in enumerate(members):
         nearest = ((space.restore(from_codes(sample.codes[rows])) - general) @ known.T).argmax(axis=1)
         votes[cluster] = np.bincount(nearest, minlength=len(known)) / max(len(rows), 1)
+    least = RELATED if np.median(cosines.max(axis=1)) >= CLOSE else CLOSE
     # Each subject's votes in all clusters, as a multiple of this cluster's size.
     sizes = centres.directions.sizes + 1
     everywhere = (sizes @ votes) / sizes[:, None]
@@ -66,7 +68,7 @@ def name_by_meaning(space: Space, centres: Centres, sample: Sample, vocabulary: 
         options = _by_phrases(phrases)
         is_read = 2 * centres.directions.with_meaning[cluster] > centres.directions.sizes[cluster]
         if is_read:
-            options += _by_subjects(space, votes[cluster], everywhere[cluster], cosines[cluster], phrases)
+            options += _by_subjects(space, votes[cluster], everywhere[cluster], cosines[cluster] >= least, phrases)
         best = max(options, key=lambda option: option.merit, default=Option((plain[cluster],), 0, 0))
         is_loose = lengths[cluster] < min(LOOSE, LOOSER_THAN_MOST * np.median(lengths))
         is_mixture.append(bool(is_read and best.cover < (LOOSE_COVER if is_loose else LEAST_COVER)))
@@ -88,14 +90,14 @@ def _by_subjects(
     space: Space,
     votes: NDArray[np.float64],
     everywhere: NDArray[np.float64],
-    cosines: NDArray[np.float32],
+    is_close: NDArray[np.bool_],
     phrases: Sequence[Phrase],
 ) -> list[Option]:
     """One to three narrow subjects, or one or two of any breadth."""
     names = space.tables["subjects"]["subject"].to_pylist()
     broad_of = {subject.name: subject.broad for subject in subjects()}
     broads = np.array([broad_of.get(name, name) for name in names])
-    related = [at for at in np.argsort(-votes, kind="stable")[:8] if cosines[at] >= RELATED]
+    related = [at for at in np.argsort(-votes, kind="stable")[:8] if is_close[at]]
     narrow = {names[at]: np.arange(len(names)) == at for at in related[:4]}
     groups = narrow | {str(broads[at]): broads == broads[at] for at in related}
     ranked = sorted(groups, key=lambda name: -votes[groups[name]].sum())
@@ -104,7 +106,7 @@ def _by_subjects(
     for parts in [*combinations(ranked, 1), *combinations(ranked, 2), *combinations(narrow, 3)]:
         times = np.sum([groups[name] for name in parts], axis=0)
         is_named, broad_parts = times > 0, sum(name not in narrow for name in parts)
-        if times.max() > 1 or cosines[is_named].max() < CLOSE or not votes[is_named].any():
+        if times.max() > 1 or not votes[is_named].any():
             continue
         cover = votes[is_named].sum()
         merit = cover * (cover / everywhere[is_named].sum()) ** PRECISION_POWER

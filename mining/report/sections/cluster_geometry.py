@@ -24,7 +24,7 @@ def blocks(stored: Stored) -> Iterator[Block]:
     if len(stored.clusters) > 1:
         yield _heatmap(stored)
         leaves = [stored.clusters[row["cluster"]].name for row in stored.rows("cluster_tree") if row["left"] is None]
-        note = "Clusters that join further to the left use more of the same words."
+        note = "Clusters that join further to the left are more alike."
         yield _tree(
             stored.rows("cluster_tree"), leaves, name="cluster_tree", title="Family tree of clusters", note=note
         )
@@ -40,7 +40,7 @@ def closest_pair(stored: Stored) -> Iterator[str]:
     similarity = np.triu(_similarity(stored, ids), 1)
     if len(ids) > 2 and similarity.any():
         pair = [stored.clusters[ids[place]].label for place in np.unravel_index(similarity.argmax(), similarity.shape)]
-        yield f"The two most alike in their words are {wording.listed(map(wording.quoted, pair))}."
+        yield f"The two most alike are {wording.listed(map(wording.quoted, pair))}."
 
 
 def _map(stored: Stored) -> Chart:
@@ -63,18 +63,24 @@ def _map(stored: Stored) -> Chart:
         for row in texts
     )
     left, right = min(trace["x"], default=0), max(trace["x"], default=0)
+    named = sorted(points["centre"], key=lambda row: -clusters[row["cluster"]].size)[:_MOST_LABELS]
     labels = [
         charts.label(clusters[row["cluster"]].name, row["x"], row["y"], (row["x"] - left) / (right - left or 1))
         | {"name": str(row["cluster"])}
-        for row in sorted(points["centre"], key=lambda row: -clusters[row["cluster"]].size)[:_MOST_LABELS]
+        for row in named
     ]
+    layout: Json = {"xaxis": _HIDDEN_AXIS, "yaxis": _HIDDEN_AXIS, "annotations": labels}
+    note = f"{wording.counted(len(texts), 'dots')}, each a text in its cluster’s colour. Point at one to read it."
+    if "z" in stored.table("cluster_map").column_names:
+        depths = {"depths": texts, "label_depths": named}
+        layout["meta"] = {name: charts.numbers([row["z"] for row in rows]) for name, rows in depths.items()}
+        note += " Drag the map, or use the arrow keys, to turn it in three dimensions."
     return Chart(
         name="cluster_map",
         title=f"Map of {stored.noun}",
-        note=f"{wording.counted(len(texts), 'dots')}, each a text in its cluster’s colour. Near ones use "
-        "similar words, and may cover each other. Point at one to read it.",
+        note=note,
         data=[trace],
-        layout={"xaxis": _HIDDEN_AXIS, "yaxis": _HIDDEN_AXIS, "annotations": labels},
+        layout=layout,
         height=480 if len(texts) > 50 else 280,
         picks="cluster",
         span=6,
@@ -121,7 +127,7 @@ def _heatmap(stored: Stored) -> Chart:
     return Chart(
         name="cluster_similarity",
         title="How alike the clusters are",
-        note=f"The cosine similarity of {which}, from 0 to 1. Darker pairs share more words. Columns are in the "
+        note=f"The cosine similarity of {which}, from 0 to 1. Darker pairs are more alike. Columns are in the "
         "order of the rows.",
         data=[trace],
         layout={"xaxis": numbered | {"autotickangles": [0, -90]}, "yaxis": charts.rows_axis() | {"ticks": ""}},
