@@ -10,11 +10,13 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist
 from sklearn.decomposition import PCA
 from sklearn.metrics import silhouette_score
+from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
 from mining.algorithms.labels import name_clusters, top_columns
 from mining.analyses.clusters import geometry
 from mining.analyses.clusters.choosing import candidate_ks, choose
+from mining.analyses.clusters.layout import lay_out
 from mining.analyses.clusters.measures import coherence, separation, within_sum_of_squares
 
 
@@ -73,8 +75,22 @@ def test_ward_tree_matches_scipy():
 def test_the_map_is_pca_of_directions_when_the_centres_span_every_direction():
     dense, _ = random_clustering(0)
     means = np.random.default_rng(0).random((8, 8))
-    expected = PCA(2).fit_transform(normalize(np.vstack([means.T, dense])))
-    assert pdist(geometry.lay_out(means, csr_array(dense), "pca", 0)) == pytest.approx(pdist(expected), abs=1e-4)
+    expected = PCA(3).fit_transform(normalize(np.vstack([means.T, dense])))
+    points = lay_out(np.vstack([means.T, dense]) @ means, np.zeros(len(dense), np.int32), "pca", 0)
+    assert pdist(points) == pytest.approx(pdist(expected), abs=1e-4)
+
+
+@pytest.mark.parametrize("k", [1, 2, 20, 150])
+def test_islands_keep_clusters_apart_even_if_they_are_twins(k):
+    random = np.random.default_rng(k)
+    means, labels = random.normal(size=(k, 30)), np.minimum(random.geometric(min(3 / k, 0.5), 2_000) - 1, k - 1)
+    means[-1] = means[0]
+    texts = means[labels] + 3 * random.normal(size=(2_000, 30))
+    points = lay_out(np.vstack([means, texts]) @ means.T, labels, "islands", 0)
+    assert np.isfinite(points).all()
+    flat = points[k:, :2]
+    assert (labels[NearestNeighbors(n_neighbors=1).fit(flat).kneighbors()[1][:, 0]] == labels).mean() > 0.95
+    assert k <= 2 or points[:, 2].std() > 0.05 * flat.std()
 
 
 @pytest.mark.parametrize(

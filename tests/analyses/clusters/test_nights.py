@@ -3,7 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mining
+from mining.analyses.clusters.drift import Baseline
 from mining.demo import generate
+from mining.settings import Settings
 
 
 @pytest.fixture(scope="module")
@@ -50,9 +52,24 @@ def test_drift_counts_unknown_terms_and_ignores_repeats_and_empty_rows(tmp_path)
 
     add("first", "storm floods town", "storm closes town", "shares fall again", "shares rise")
     add("second", "storm floods town", "of the")
-    drift = add("third", "storm wrecks pier", "zebra").table("drift")
+    third = add("third", "storm wrecks pier", "zebra")
+    assert "Drift: 2 new rows are too few to judge by." in third.notices
+    drift = third.table("drift")
     assert drift["rows"].tolist() == [0, 2]
     assert drift["unknown_share"].fillna(-1).tolist() == [-1, 3 / 4]
+
+
+def test_rows_that_get_no_cluster_call_for_a_refit():
+    baseline = Baseline(unknown_share=0.9, similarity=0.0, similarity_spread=0.0, unassigned_share=0.05)
+    assert baseline.misfits(400, 0.9, 0.0, 0.15) == []
+    assert baseline.misfits(400, 0.9, 0.0, 0.55) == ["55% of them got no cluster, against 5% at the fit"]
+
+
+@pytest.mark.parametrize(
+    "flags", [["0=Crime, courts", "2=Markets"], ["0=Crime, courts,2=Markets"], "0 = Crime, courts; 2 = Markets"]
+)
+def test_names_can_be_given_as_flags(flags):
+    assert Settings.of({"cluster_names": flags}).cluster_names == {0: "Crime, courts", 2: "Markets"}
 
 
 def test_a_refit_keeps_ids_and_names_though_sizes_change_order(night):
