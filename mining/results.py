@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
-from mining.queries import Queries
+from mining.queries import Place, Queries
 from mining.selection import Keywords, Selection, StoredTable
 from mining.store.commits import Snapshot
+from mining.store.folder import Folder
 
 if TYPE_CHECKING:
     import dask.dataframe as dd
@@ -48,6 +49,18 @@ class Results(Queries):
         from mining.corpus.stored import stored_frame
 
         return stored_frame(Selection.of(**selection).within(self.snapshot))
+
+    def focus(self, out: Place, *, job: Place | None = None, **keywords: Any) -> Results:
+        """Mine selected rows as results of their own in `out`. The keywords are a selection, and any settings."""
+        from mining.ingest.plan import plan_focus
+        from mining.pipeline import carry_out
+        from mining.settings import read_job_file
+
+        selection = Selection.of(**{name: keywords.pop(name) for name in Keywords.__annotations__ if name in keywords})
+        settings = (
+            {name: value for name, value in read_job_file(job).items() if name not in ("inputs", "out")} if job else {}
+        )
+        return Results(*carry_out(plan_focus(self.snapshot, selection, Folder.at(out), settings | keywords)))
 
     def figures(self) -> dict[str, Figure]:
         """The report's charts, by name."""

@@ -28,6 +28,7 @@ COMMANDS = {
     "count": "count the rows that match, by period, outlet or cluster",
     "contrast": "compare outlets or periods in themes, words and tone",
     "stories": "list the biggest stories, or tell the timeline of one",
+    "focus": "mine selected rows as results of their own",
     "compare": "compare the clusters of several variants of the settings",
     "parse": "show one text's tokens, tags, entities and dependencies",
     "report": "write the report again from the tables",

@@ -21,6 +21,8 @@ def summarise(results: Results) -> Answer:
     manifest, out = snapshot.manifest, snapshot.out
     report = f"{out}/report.html" if manifest.report else None
     shown: list[RenderableType] = []
+    if manifest.focus:
+        shown.append(f"Focus: the rows of {manifest.focus['parent']} {manifest.focus['description']}".strip())
     if manifest.command in ("update", "refit"):
         shown.append(f"Added: {_counted(manifest.added)}")
     shown.append(f"{'' if manifest.command == 'run' else 'In all: '}{_counted(manifest.counts)}")
@@ -46,7 +48,7 @@ def summarise(results: Results) -> Answer:
     if report:
         shown.append(f"Report: {report}")
     fields = manifest.model_dump(include={"commit", "run_id", "counts", "added", "first_date", "last_date", "timings"})
-    data = {"out": str(out), "published": results.published, **fields, **found, "tone": shares}
+    data = {"out": str(out), "published": results.published, **fields, **found, "tone": shares, "focus": manifest.focus}
     return Answer(
         data | {"clusters": clusters, "notices": results.notices, "tables": results.tables, "report": report}, shown
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -12,15 +13,19 @@ from typing import Any, Literal
 from propcache.api import cached_property
 
 from mining.errors import InputError
+from mining.ingest.focus import Focus, inherited_settings
 from mining.ingest.forgetting import sources_meant
 from mining.ingest.options import FOR_ONE_UPDATE, as_read_before, under_stored_names
 from mining.ingest.upgrading import upgraded
+from mining.selection import Selection
 from mining.settings import Settings, field_name, flag
 from mining.sources import Source, find_sources
 from mining.store.commits import Snapshot, latest
 from mining.store.damage import damage_to_mend, refuse_damage, refuse_orphans, without
 from mining.store.folder import Folder
 from mining.store.manifest import FORMAT_VERSION, Input
+
+INPUT_BYTES_A_ROW = 64
 
 
 @dataclass(frozen=True)
@@ -33,11 +38,20 @@ class Plan:
     unchanged: frozenset[str] = frozenset()  # sources among the inputs that are stored as they are
     forgotten: frozenset[str] = frozenset()
     damaged: tuple[str, ...] = ()  # stored files that a refit does without
+    focus: Focus | None = None  # the rows to take, where they come from other results and not from sources
 
     @property
     def base(self) -> Snapshot | None:
         """The state whose rows are carried on."""
         return None if self.command == "run" else self.parent
+
+    @property
+    def input_bytes(self) -> int:
+        return self.focus.rows * INPUT_BYTES_A_ROW if self.focus else sum(source.size for source in self.sources)
+
+    @property
+    def has_new_input(self) -> bool:
+        return not self.focus.is_current if self.focus else bool(self.sources)
 
     @cached_property
     def stored_inputs(self) -> dict[str, Input]:
@@ -72,6 +86,7 @@ class Plan:
             [(source.name, source.size, source.version) for source in self.sources],
             sorted(self.forgotten),
             self.damaged,
+            self.focus and self.focus.record,
             self.settings.stored(),
             version("headline-mining"),
             self.parent.manifest.run_id if self.parent else None,
@@ -90,13 +105,19 @@ class Plan:
 def plan_run(inputs: Sequence[Any], out: Folder, given: Mapping[str, Any]) -> Plan:
     settings = Settings.of(given)
     sources = _find(inputs, settings, out)
-    parent = latest(out)
-    if parent is None and not settings.replace:
-        # A first run that was interrupted leaves rows too, but no report and no later run.
-        was_published = out.exists("report.html")
-        names = (f"runs/{name}" for name in (out / "runs").names() if was_published or not name.startswith("000001-"))
-        refuse_orphans(out, names)
+    parent = _to_be_replaced(out, settings)
     return Plan("run", out, settings, sources, parent, _unchanged(sources, parent))
+
+
+def plan_focus(whole: Snapshot, selection: Selection, out: Folder, given: Mapping[str, Any]) -> Plan:
+    """An earlier focus of the same results can be made again at any time, so it is replaced without asking."""
+    settings = inherited_settings(whole, given)
+    if out == whole.out or (out.is_local and os.path.realpath(out.url) == os.path.realpath(whole.out.url)):
+        raise InputError(f"{out}: a focus cannot take the place of its parent. Give --out another folder.")
+    earlier = _to_be_replaced(out, settings)
+    if earlier and not settings.replace and (earlier.manifest.focus or {}).get("parent") != str(whole.out):
+        raise InputError(f"{out}: holds other results. Give --out another folder, or drop them with --replace.")
+    return Plan("run", out, settings, [], earlier, focus=Focus.of(whole, selection))
 
 
 def plan_update(inputs: Sequence[Any], out: Folder, given: Mapping[str, Any], *, refit: bool) -> Plan:
@@ -109,6 +130,9 @@ def plan_update(inputs: Sequence[Any], out: Folder, given: Mapping[str, Any], *,
         parent = without(parent, damaged)
     elif not refit:
         refuse_damage(parent)
+    if parent.manifest.focus:
+        focus = Focus.following(parent, inputs, from_scratch=bool(damaged))
+        return Plan("refit" if refit else "update", out, settings, [], parent, damaged=tuple(damaged), focus=focus)
     if not inputs:
         plan = Plan("refit" if refit else "update", out, settings, [], parent, damaged=tuple(damaged))
         if refit or plan.changes_tables:
@@ -125,6 +149,8 @@ def plan_forget(sources: Sequence[str], out: Folder, given: Mapping[str, Any]) -
     parent = latest(out)
     if parent is None:
         raise InputError(f"{out}: no results there, so nothing to forget.")
+    if focus := parent.manifest.focus:
+        raise InputError(f"{out}: a focus has the rows of {focus['parent']}. Forget them there, then update the focus.")
     if not sources:
         raise InputError("Nothing to forget. Name a source, as the `source` column of `documents` has it.")
     parent = upgraded(parent)
@@ -132,6 +158,16 @@ def plan_forget(sources: Sequence[str], out: Folder, given: Mapping[str, Any]) -
     return Plan(
         "forget", out, _adjusted(parent, given, refit=False), [], parent, forgotten=sources_meant(parent, sources)
     )
+
+
+def _to_be_replaced(out: Folder, settings: Settings) -> Snapshot | None:
+    earlier = latest(out)
+    if earlier is None and not settings.replace:
+        # A first run that was interrupted leaves rows too, but no report and no later run.
+        was_published = out.exists("report.html")
+        names = (f"runs/{name}" for name in (out / "runs").names() if was_published or not name.startswith("000001-"))
+        refuse_orphans(out, names)
+    return earlier
 
 
 def _adjusted(parent: Snapshot, given: Mapping[str, Any], *, refit: bool) -> Settings:

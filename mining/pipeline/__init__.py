@@ -11,11 +11,13 @@ from mining.engine.lazy import Lazy
 from mining.engine.tasks import Engine
 from mining.ingest.arrivals import arrive
 from mining.ingest.blocks import row_schema
+from mining.ingest.focus import Focus
 from mining.ingest.holdings import Holdings
 from mining.ingest.intake import Intake, take_in
 from mining.ingest.plan import Plan
 from mining.ingest.replacing import refuse_to_drop_files
 from mining.ingest.restating import restate
+from mining.ingest.selected import take_selected, with_record
 from mining.pipeline.analysing import Basis, checked_steps
 from mining.pipeline.claiming import working
 from mining.pipeline.graph import warm_up
@@ -37,19 +39,23 @@ class Outcome(NamedTuple):
 
 def carry_out(plan: Plan, *, models: Snapshot | None = None) -> Outcome:
     """`models` are used by a run in place of fitting new ones. An update uses the stored ones."""
-    if plan.base and plan.command == "update" and not plan.sources and not plan.changes_tables:
+    if plan.base and plan.command == "update" and not plan.has_new_input and not plan.changes_tables:
         tidy(plan.out)
         return Outcome(plan.base, published=False, notices=[])
-    if plan.command == "run":
+    if plan.command == "run" and not plan.focus:
         refuse_to_drop_files(plan)
     checked_steps(plan.settings)
-    size = sum(source.size for source in plan.sources)
     with (
-        connect(plan.settings, size, partial(warm_up, plan.settings)) as engine,
+        connect(plan.settings, plan.input_bytes, partial(warm_up, plan.settings)) as engine,
         working(plan, engine) as (storage, workspace),
     ):
         job = Job(plan, storage, workspace, reusable(plan.out, plan.run_folder))
-        made = _build_on(plan.base, job) if plan.base else job.mine(Basis(models=models), partial(_first_rows, job))
+        if plan.focus:
+            made: Snapshot | Outcome = with_record(plan, _focus_on(plan.focus, job))
+        elif plan.base:
+            made = _build_on(plan.base, job)
+        else:
+            made = job.mine(Basis(models=models), partial(_first_rows, job))
         if isinstance(made, Outcome):
             return made
         if plan.settings.report:
@@ -89,6 +95,23 @@ def _build_on(base: Snapshot, job: Job) -> Snapshot | Outcome:
     if is_restated:
         base = again.mine(Basis(base, models=base), lambda: replace(stored, rows=[]), stored=stored.rows)
     return base if plan.command == "forget" else job.mine(Basis(base, is_update=True, models=base), lambda: intake)
+
+
+def _focus_on(focus: Focus, job: Job) -> Snapshot:
+    """The selected rows add to the stored ones, or take their place if the parent has done more than grow."""
+    base = job.plan.base
+    if base is None:
+        return job.mine(Basis(), partial(take_selected, focus, None, job.storage, job.workspace))
+    intake = take_selected(focus, base if focus.start else None, job.storage, job.workspace)
+    outgrown = _outgrown(base.manifest, intake) if job.plan.command == "update" else []
+    if not focus.start:
+        intake = replace(intake, notices=[f"All the selected rows of {focus.parent.out} were taken again."])
+        base = Snapshot(base.out, base.manifest.model_copy(update={"ledgers": {}}))
+    if job.plan.command == "refit" or outgrown:
+        columns = [*row_schema(job.plan.settings).names, *(field.name for field in job.recalled)]
+        rows = [Lazy(base.out.read_table, path, columns) for path in base.files("documents") if focus.start]
+        return job.mine(Basis(base), lambda: replace(intake, notices=intake.notices + outgrown), stored=rows)
+    return job.mine(Basis(base, is_update=bool(focus.start), models=base), lambda: intake)
 
 
 def _outgrown(stored: Manifest, intake: Intake) -> list[str]:

@@ -12,7 +12,7 @@ from mining.corpus.workspace import Workspace
 from mining.engine.storage import InFiles, Storage
 from mining.engine.tasks import Engine
 from mining.errors import ConflictError, InputError, MiningError
-from mining.ingest.plan import Plan
+from mining.ingest.plan import INPUT_BYTES_A_ROW, Plan
 from mining.pipeline.preflight import check_workers
 from mining.store.attempts import Attempt, attempting, attempts, honours_conditions, rivals
 from mining.store.commits import commit_numbers, read_commit
@@ -21,7 +21,6 @@ from mining.store.pruning import discard, remove_scratch, tidy
 
 logger = logging.getLogger(__name__)
 
-_INPUT_BYTES_A_ROW = 64
 _FEWEST_PARTITION_ROWS = 8_192  # below this, a task costs more than its work
 
 
@@ -91,7 +90,7 @@ def _partition_rows(plan: Plan, engine: Engine) -> int:
     """Few enough to give each core a partition. A power of two, so that a restart on similar workers agrees."""
     cluster = plan.settings.cluster
     asked = cluster.size[0] * cluster.size[1] if cluster.kind in ("slurm", "kubernetes") else 0  # some may be queued
-    rows = sum(source.size for source in plan.sources) // _INPUT_BYTES_A_ROW // max(engine.cores, asked)
+    rows = plan.input_bytes // INPUT_BYTES_A_ROW // max(engine.cores, asked)
     return min(plan.settings.partition_size, 1 << max(rows, _FEWEST_PARTITION_ROWS).bit_length() - 1)
 
 

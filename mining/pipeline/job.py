@@ -54,13 +54,19 @@ class Job:
 
     def _tokenise(self, basis: Basis, stored: Sequence[Lazy], intake: Intake) -> Corpus:
         schema, recalled = row_schema(self.plan.settings), [] if basis.models else self.recalled
-        if self.plan.base and self.plan.base.manifest.settings.get("language") != self.plan.settings.language:
-            told = [known.source for known in intake.held.inputs.values() if "language" in known.columns]
-            stored = [Lazy(_with_languages_open, rows, told) for rows in stored]
+        told = [known.source for known in intake.held.inputs.values() if "language" in known.columns]
+
+        def with_languages(tables: Sequence[Lazy], origin: Snapshot | None) -> Sequence[Lazy]:
+            if origin is None or origin.manifest.settings.get("language") == self.plan.settings.language:
+                return tables
+            return [Lazy(_with_languages_open, rows, told) for rows in tables]
+
+        stored = with_languages(stored, self.plan.base)
+        new = with_languages(intake.rows, self.plan.focus.parent if self.plan.focus else None)
         mix = intake.held.habits.languages
         with self.storage.engine.stage("tokenise"):
             return build_corpus(
-                self.storage, self.workspace, schema, stored=stored, new=intake.rows, recalled=recalled, mix=mix
+                self.storage, self.workspace, schema, stored=stored, new=new, recalled=recalled, mix=mix
             )
 
 

@@ -12,7 +12,6 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from mining.errors import InputError
@@ -107,8 +106,8 @@ class Dated:
 
     def may_hold(self, segment: Segment) -> bool:
         """Judged from the file's footer alone."""
-        with segment.out.open(segment.path) as source:
-            footer = pq.read_metadata(source)
+        with segment.out.parquet(segment.path) as file:
+            footer = file.metadata
         place = [footer.schema.column(i).path for i in range(footer.num_columns)].index(self.column)
         groups = [footer.row_group(group).column(place).statistics for group in range(footer.num_row_groups)]
         ends = [(dates.min, dates.max) for dates in groups if dates is not None and dates.has_min_max]

@@ -10,7 +10,6 @@ from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 from propcache.api import cached_property
 
@@ -63,8 +62,7 @@ class Segment:
             return self.read(columns)
         if self._columns.keys() >= set(columns):
             return self.read(columns).filter(is_wanted)
-        with self.out.open(self.path) as source:
-            file = pq.ParquetFile(source, pre_buffer=not self.out.is_local)
+        with self.out.parquet(self.path) as file:
             sizes = [file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)]
             is_needed = [part.any() for part in np.split(is_wanted, np.cumsum(sizes)[:-1])]
             table = file.read_row_groups(np.flatnonzero(is_needed).tolist(), list(columns), use_threads=False)

@@ -11,7 +11,7 @@ import numpy as np
 from mining.report import charts, palette, wording
 from mining.report.blocks import Block, Chart, Highlights, Json, Piece, Quote, Quotes, Section, Totals
 from mining.report.histograms import count_axis
-from mining.report.sections import bursts
+from mining.report.sections import bursts, focus
 from mining.report.stored import Stored
 from mining.report.timeline import Timeline
 from mining.store.filesystems import redact
@@ -62,6 +62,7 @@ def byline(stored: Stored) -> str:
     inputs = stored.manifest.inputs
     names = [wording.clipped(re.split(r"[/\\]", redact(each.source))[-1], 80) for each in inputs[:_FILES_NAMED]]
     source = wording.listed(names) if 0 < len(inputs) <= _FILES_NAMED else wording.counted(len(inputs), "files")
+    source = focus.selected(stored) if stored.manifest.focus else source
     return f"From {source}. Analysed on {wording.day(datetime.fromisoformat(stored.manifest.created))}."
 
 

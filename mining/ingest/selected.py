@@ -1,0 +1,118 @@
+"""Taking in the rows of a focus. Its parent has told their articles apart, so only repeated texts are left to find."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mining.algorithms.totals import sum_by
+from mining.corpus.workspace import Workspace
+from mining.engine.lazy import Lazy
+from mining.engine.storage import Keep, Storage
+from mining.ingest import duplicates, rejects
+from mining.ingest.blocks import Block, hash_rows, row_schema
+from mining.ingest.focus import VOLUME, Focus, Picked
+from mining.ingest.holdings import Holdings
+from mining.ingest.intake import Intake
+from mining.ingest.plan import Plan
+from mining.ingest.unwrapping import learn_habits
+from mining.store.commits import Snapshot, write_tables
+from mining.store.ledger import Ledger
+from mining.store.manifest import Counts, Input
+from mining.text.habits import Habits
+
+
+class _Share(NamedTuple):
+    """Some of the selected rows of one file."""
+
+    picked: Picked
+    span: slice
+
+
+def take_selected(focus: Focus, stored: Snapshot | None, storage: Storage, workspace: Workspace) -> Intake:
+    """The rows add to those of `stored`."""
+    parts = stored.parts("rejects") if stored else workspace.write_part("rejects", 0, rejects.SCHEMA.empty_table())
+    held = Holdings.of(stored, rejects.Rejects(parts, Counter(), np.zeros(0, np.int64), {}))
+    if not focus.rows:
+        return Intake(held)
+    with storage.engine.stage("duplicates"):
+        columns = focus.parent.schema("documents").names
+        tables = [Lazy(_read, shares, columns, workspace) for shares in _partitions(focus, workspace.partition_rows)]
+        # Format 1 cut no outlet's name from a text, and judged no language.
+        learned = None if "bare_text" in columns else learn_habits(tables, focus.rows, Habits(), storage.engine)
+        loaded = storage.keep(_load, tables, learned, workspace, label="load selected rows")
+        blocks = [Lazy(Block, index, *kept) for index, (_, kept) in enumerate(loaded)]
+        ledger = Ledger(workspace.out, held.ledgers.get(duplicates.LEDGER, {}))
+        rows, repeats, written = duplicates.mark_duplicates(blocks, ledger, storage, workspace)
+
+    undated = sum(count for (_, count), _ in loaded)
+    by_source = sum(
+        (counts for (counts, _), _ in loaded), Counter({k.source: k.documents for k in held.inputs.values()})
+    )
+    inputs = {
+        known.source: Input(**known.model_dump(include={"source", "size", "version", "columns"}), documents=documents)
+        for known in focus.parent.manifest.inputs
+        if (documents := by_source[known.source])
+    }
+    held = replace(
+        held,
+        inputs=inputs,
+        habits=learned or Habits.from_json(focus.parent.manifest.habits),
+        ledgers={duplicates.LEDGER: ledger.parts | written},
+        duplicates=held.duplicates + repeats,
+        undated=held.undated + undated,
+    )
+    added = Counts(rows_read=focus.rows, documents=focus.rows, duplicates=repeats, undated=undated)
+    return Intake(held, rows, added)
+
+
+def with_record(plan: Plan, made: Snapshot) -> Snapshot:
+    """Add what was selected, and from how many rows on each day."""
+    assert plan.focus
+    earlier = [plan.base.table(VOLUME)] if plan.base and plan.focus.start else []
+    files = write_tables(plan.out, plan.run_folder, {VOLUME: sum_by([*earlier, plan.focus.volume], ["date"])})
+    made.manifest.tables[VOLUME], made.manifest.focus = [files[VOLUME]], plan.focus.record
+    return made
+
+
+def _partitions(focus: Focus, size: int) -> Iterator[list[_Share]]:
+    """Of about equal sizes, however the selected rows are spread over the parent's files."""
+    size = -(-focus.rows // -(-focus.rows // size))
+    shares, room = list[_Share](), size
+    for picked in focus.picked:
+        start = 0
+        while start < picked.count:
+            taken = min(room, picked.count - start)
+            shares.append(_Share(picked, slice(start, start + taken)))
+            start, room = start + taken, room - taken
+            if not room:
+                yield shares
+                shares, room = [], size
+    if shares:
+        yield shares
+
+
+def _read(shares: list[_Share], stored: list[str], workspace: Workspace) -> pa.Table:
+    fields = [field for field in row_schema(workspace.settings) if field.name != "is_duplicate"]
+    tables = []
+    for picked, span in shares:
+        is_wanted = np.zeros(picked.segment.size, np.bool_)
+        is_wanted[picked.rows[span]] = True
+        tables.append(picked.segment.unread().rows([field.name for field in fields if field.name in stored], is_wanted))
+    found = pa.concat_tables(tables).combine_chunks()
+    return pa.table({f.name: found[f.name] if f.name in stored else pa.nulls(len(found), f.type) for f in fields})
+
+
+def _load(rows: pa.Table, keep: Keep, habits: Habits | None, workspace: Workspace) -> tuple[Counter[str], int]:
+    """Keep the rows and their hashes; count those of each source, and the undated ones."""
+    block = Block(0, rows, hash_rows(rows, workspace.settings.keep, habits))
+    keep(block.rows_to_store)
+    keep(block.marks)
+    sources = Counter({each["values"]: each["counts"] for each in pc.value_counts(rows["source"]).to_pylist()})
+    return sources, rows["date"].null_count
