@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -43,6 +44,7 @@ _FURNITURE = (
     rf"^(?P<slugs>(?:\(?(?:{_SLUGS})\)? ?\d* ?[-:–—] ?|(?i:{_SLUGS})(?: \d+ ?[-:–—]|:) ?|(?:RPT|REFILE|CORRECTED) )+)"
 )
 _ELIDED = r"^(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu|un|all|dall|dell|nell|sull|quest)'"
+_FEW_FOREIGN = 0.1  # of the rows
 _ELIDING = ("fr", "it", "ca")
 
 
@@ -69,18 +71,25 @@ class Words:
     @classmethod
     def of(cls, tokens: Tokens, languages: pa.StringArray | None, settings: TextSettings) -> Words:
         """From `split_words` and each document's language. Without those, all is English."""
-        if languages is None or pc.all(pc.equal(languages, ENGLISH)).as_py() is not False:
+        is_moved = np.zeros(0, np.bool_) if languages is None else as_mask(pc.not_equal(languages, ENGLISH))
+        if languages is None or not is_moved.any():
             return cls(tokens, stop_list(settings))
+        # A few foreign rows get entries after the vocabulary. Many would leave most of it unused, so then all rows move.
+        is_moved |= is_moved.mean() > _FEW_FOREIGN
+        size, kept = max(len(tokens.vocabulary), 1), 0 if is_moved.all() else len(tokens.vocabulary)
+        languages = languages.filter(is_moved)
         codes = [ENGLISH, *sorted(set(pc.unique(languages).to_pylist()) - {ENGLISH})]
         numbers = pc.index_in(languages, pa.array(codes, languages.type)).to_numpy().astype(np.int64)
-        size = max(len(tokens.vocabulary), 1)
-        encoded = pa.array(np.repeat(numbers * size, tokens.lengths) + tokens.ids).dictionary_encode()
+        starts, lengths = tokens.offsets[:-1][is_moved], tokens.lengths[is_moved]
+        positions = np.repeat(starts - (lengths.cumsum() - lengths), lengths) + np.arange(lengths.sum())
+        encoded = pa.array(np.repeat(numbers * size, lengths) + tokens.ids[positions]).dictionary_encode()
         entries, places = np.unique(encoded.dictionary.to_numpy(), return_inverse=True)
+        ids = tokens.ids.copy()
+        ids[positions] = kept + places[encoded.indices.to_numpy()]
+        vocabulary = pa.concat_arrays([tokens.vocabulary[:kept], tokens.vocabulary.take(entries % size)])
         sizes = np.bincount(entries // size, minlength=len(codes)).tolist()
-        ids = places.astype(np.int32)[encoded.indices.to_numpy()]
         sections = [Section(code, stop_list(settings, code), size) for code, size in zip(codes, sizes, strict=True)]
-        tokens = Tokens(tokens.vocabulary.take(entries % size), ids, tokens.offsets)
-        return cls(tokens, sections[0].stop_list, tuple(sections[1:]))
+        return cls(Tokens(vocabulary, ids, tokens.offsets), sections[0].stop_list, tuple(sections[1:]))
 
     def by_language(self) -> Iterator[tuple[Section, pa.StringArray]]:
         """The vocabulary, a section at a time, less elided articles: "l'eau" is "eau"."""
@@ -94,7 +103,7 @@ class Words:
     @cached_property
     def is_stop(self) -> NDArray[np.bool_]:
         """For each entry of the vocabulary."""
-        return np.concatenate([is_among(words, section.stop_list) for section, words in self.by_language()])
+        return np.concatenate([is_among(words, _as_array(section.stop_list)) for section, words in self.by_language()])
 
     @cached_property
     def hashes(self) -> Hashes:
@@ -104,12 +113,10 @@ class Words:
 
 def stop_list(settings: TextSettings, language: str = ENGLISH) -> frozenset[str]:
     """The stop words in force, spelt as words are: "U.S." in a user's list stops "us"."""
-    added = _spell(settings.add_stop_words)
-    # A user who lists "it" means "IT" too.
-    added |= {acronym for acronym in stopwords.ACRONYMS if acronym.lower() in added}
     if settings.stop_words is not None:
-        return added | _spell(settings.stop_words)
-    return added | (stopwords.ENGLISH if language == ENGLISH else foreign_stopwords.built_in(language))
+        return _with_added(_spell(settings.stop_words), settings.add_stop_words)
+    built_in = stopwords.ENGLISH if language == ENGLISH else foreign_stopwords.built_in(language)
+    return _with_added(built_in, settings.add_stop_words)
 
 
 def split_words(texts: pa.StringArray, tokens: Tokens | None = None) -> Tokens:
@@ -123,6 +130,19 @@ def without_furniture(texts: pa.StringArray) -> pa.StringArray:
     return pc.replace_substring_regex(texts, _FURNITURE, "")
 
 
+@lru_cache(64)
+def _as_array(listed: frozenset[str]) -> pa.StringArray:
+    return pa.array([*listed], pa.string())
+
+
+@lru_cache(64)
+def _with_added(listed: frozenset[str], entries: tuple[str, ...]) -> frozenset[str]:
+    added = _spell(entries)
+    # A user who lists "it" means "IT" too.
+    return listed | added | {acronym for acronym in stopwords.ACRONYMS if acronym.lower() in added}
+
+
+@lru_cache(8)
 def _spell(entries: tuple[str, ...]) -> frozenset[str]:
     if not entries:
         return frozenset()
