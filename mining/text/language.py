@@ -36,7 +36,7 @@ _FOREIGN_FUNCTION_WORDS = (
 _ALSO_ENGLISH = ("die", "den", "con", "pour", "van")
 _KANA = re.compile("[ぁ-ヿ]")
 _JUDGED_OF_SAMPLE = 2_000
-_JUDGED_CHARACTERS = 300
+_JUDGED_CHARACTERS = 150
 _SURE = 0.7  # a probability at which a text counts towards the mix
 _LEAST_SHARE = 0.005  # of a language in the mix
 _UNSEEN_SHARE, _CLEAR_BYTES = 0.08, 40  # what any language is allowed beyond the mix, for a text that long
@@ -131,7 +131,7 @@ def _likeliest(text: str, english_share: float, mix: Mix) -> str:
 
 
 def _probabilities(text: str) -> dict[str, float]:
-    labels, probabilities = _model().predict(text, k=8)
+    labels, probabilities = _model().predict(text, k=6, threshold=0.005)  # the best of 176 is always above that
     return {label.removeprefix("__label__"): p for label, p in zip(labels, probabilities, strict=True)}
 
 

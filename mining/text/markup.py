@@ -40,7 +40,6 @@ _ADDRESS = r"""
 _ADDRESS_IN_PLACE = re.compile(
     rf"[(\[<] {_ADDRESS} [)\]>] | (?:\ [-–—|]|:)\ {_ADDRESS} \s*\Z | {_ADDRESS} (?:…|\.\.\.)?", re.VERBOSE
 )
-_MAY_HOLD_ADDRESS = re.compile(r"/|[wW]{3}\.")
 
 # UTF-8 read as Latin-1 or Windows-1252: a leading byte, then a continuation byte.
 _MOJIBAKE = re.compile("[Â-ð][\x80-¿ŒœŠšŸŽžƒˆ˜–—‘’‚“”„†‡•…‰‹›€™]")
@@ -63,7 +62,7 @@ def without_markup(text: str) -> str:
         text = _LOST_APOSTROPHE.sub("'", text)
     if "<" in text:
         text = _TAG.sub(lambda tag: "" if tag["inline"] else " ", text)
-    return _ADDRESS_IN_PLACE.sub(" ", text) if _MAY_HOLD_ADDRESS.search(text) else text
+    return _ADDRESS_IN_PLACE.sub(" ", text) if "/" in text or "ww." in text.lower() else text
 
 
 def _decode_entity(entity: re.Match[str]) -> str:

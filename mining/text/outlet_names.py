@@ -58,7 +58,8 @@ _LONGEST = 150  # bytes
 
 def is_outlet(names: pa.StringArray) -> Mask:
     """Well known, or formed like a masthead or a domain."""
-    is_formed = matches(names, _MASTHEAD)
+    is_formed = matches(names, rf"(?:{_MASTHEADS})$|Daily |Times of |[新通ニ日]")  # a far quicker pattern first
+    is_formed[is_formed] = matches(names.filter(is_formed), _MASTHEAD)
     is_formed[is_formed] = ~matches(names.filter(is_formed), _PHRASE)
     return is_formed | matches(names, rf"^(?:{KNOWN})$|{_DOMAIN}")
 

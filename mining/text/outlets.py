@@ -22,6 +22,7 @@ _OPENING_TAGS = (
     rf"(?s)^[(\[](?P<name>{names.AGENCIES}|{names.KNOWN})[)\]]:? (?P<rest>.+)",
     rf"(?s)^(?P<name>{names.KNOWN})(?:{_SEPARATOR})(?P<rest>\S+ \S+ .+)",
 )
+_MAY_OPEN_WITH_TAG = rf"^[(\[]|^[^a-z][^a-z][^(]*\((?:{names.AGENCIES})\)|^(?:{names.KNOWN})(?:{_SEPARATOR})"
 
 
 @dataclass(frozen=True)
@@ -50,11 +51,14 @@ def cut_outlets(cleaned: pa.StringArray, rows: pa.Table, suffixes: Suffixes) -> 
 
     texts = cleaned.filter(may_be_cut)
     bare, outlets = _cut_suffixes(texts, rows.select(["source", "outlet", "link"]).filter(may_be_cut), suffixes)
-    for pattern in _OPENING_TAGS:
-        has_tag = matches(bare, pattern)
-        tags = pc.extract_regex(bare.filter(has_tag), pattern)
-        bare = pc.replace_with_mask(bare, has_tag, tags.field("rest"))
-        outlets = pc.replace_with_mask(outlets, has_tag, pc.coalesce(outlets.filter(has_tag), tags.field("name")))
+    may_have_tag = matches(bare, _MAY_OPEN_WITH_TAG)
+    for pattern in _OPENING_TAGS if may_have_tag.any() else ():
+        has_tag = may_have_tag.copy()
+        has_tag[has_tag] = matches(bare.filter(has_tag), pattern)
+        if has_tag.any():
+            tags = pc.extract_regex(bare.filter(has_tag), pattern)
+            bare = pc.replace_with_mask(bare, has_tag, tags.field("rest"))
+            outlets = pc.replace_with_mask(outlets, has_tag, pc.coalesce(outlets.filter(has_tag), tags.field("name")))
     bare = pc.if_else(outlets.is_valid(), bare, None)
     return pc.replace_with_mask(nothing, may_be_cut, bare), pc.replace_with_mask(nothing, may_be_cut, outlets)
 

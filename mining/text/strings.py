@@ -1,6 +1,7 @@
 """Arrow's strings as NumPy sees them: their bytes, and masks that answer a question and may be written to."""
 
 from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +20,13 @@ def bytes_and_offsets(strings: pa.StringArray) -> tuple[NDArray[np.uint8], NDArr
     return np.frombuffer(data, np.uint8), np.frombuffer(offsets, np.int32, len(strings) + 1, strings.offset * 4)
 
 
+def slices(data: NDArray[np.uint8], starts: NDArray[Any], stops: NDArray[Any]) -> pa.StringArray:
+    """Strings from stretches of some bytes, which are in order and do not overlap."""
+    bounds = np.append(np.column_stack([starts, stops]), len(data)).astype(np.int32)
+    with_gaps = pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(data))
+    return with_gaps.take(2 * np.arange(len(starts)))
+
+
 def as_mask(flags: pa.BooleanArray) -> Mask:
     return np.array(flags, np.bool_)
 
@@ -29,7 +37,8 @@ def holds(strings: pa.StringArray, part: str) -> Mask:
 
 def matches(strings: pa.StringArray, pattern: str) -> Mask:
     """Whether the RE2 pattern is found anywhere in each."""
-    return as_mask(pc.match_substring_regex(strings, pattern))
+    # Arrow compiles the pattern for each call, which takes milliseconds if it has Unicode's classes.
+    return as_mask(pc.match_substring_regex(strings, pattern)) if len(strings) else np.zeros(0, np.bool_)
 
 
 def is_among(strings: pa.StringArray, listed: pa.StringArray | Collection[str]) -> Mask:

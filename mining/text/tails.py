@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from mining.text.compiled import compiled
-from mining.text.strings import Mask, bytes_and_offsets
+from mining.text.strings import Mask, bytes_and_offsets, slices
 
 DASHES = (" - ", " -- ", " – ", " — ")
 BARS = (" | ", " || ", " :: ", " » ", " · ", " • ", " ｜ ", "｜")
@@ -47,12 +47,8 @@ class Tails:
         starts, marks = _last_marks(data, offsets, signs, _OPENERS, _CLOSERS)
         rows = np.flatnonzero(marks >= 0)
         starts, marks = starts[rows], marks[rows]
-        # Each text is four slices of the same bytes, so that nothing is copied until the two parts are taken.
-        bounds = [offsets[rows], starts, starts + _OPENERS[marks, 0], offsets[rows + 1] - _CLOSERS[marks, 0]]
-        cuts = np.append(np.column_stack(bounds), offsets[-1]).astype(np.int32)
-        parts = pa.StringArray.from_buffers(len(cuts) - 1, pa.py_buffer(cuts), pa.py_buffer(data))
-        firsts = 4 * np.arange(len(rows))
-        return cls(rows, parts.take(firsts), marks, parts.take(firsts + 2))
+        tails = slices(data, starts + _OPENERS[marks, 0], offsets[rows + 1] - _CLOSERS[marks, 0])
+        return cls(rows, slices(data, offsets[rows], starts), marks, tails)
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -18,13 +18,20 @@ def with_words_apart(tokens: Tokens) -> Tokens:
     is_unspaced = has_unspaced(tokens.vocabulary)
     if not is_unspaced.any():
         return tokens
+    return tokens.expand(Tokens.split(spaced(tokens.vocabulary, is_unspaced)))
+
+
+def spaced(strings: pa.StringArray, is_unspaced: Mask) -> pa.StringArray:
+    """With spaces between the words and marks of those that `has_unspaced` found."""
+    if not is_unspaced.any():
+        return strings
     from icu4py.breakers import WordBreaker
 
-    runs = tokens.vocabulary.filter(is_unspaced).to_pylist()
     with in_turn:
         # These scripts have wide and narrow forms of the same letters and digits.
-        spaced = [" ".join(WordBreaker(unicodedata.normalize("NFKC", run), "")) for run in runs]
-    return tokens.expand(Tokens.split(pc.replace_with_mask(tokens.vocabulary, is_unspaced, pa.array(spaced))))
+        runs = [unicodedata.normalize("NFKC", run) for run in strings.filter(is_unspaced).to_pylist()]
+        apart = pa.array([" ".join(WordBreaker(run, "")) for run in runs], strings.type)
+    return pc.replace_with_mask(strings, is_unspaced, apart)
 
 
 def has_unspaced(strings: pa.StringArray) -> Mask:

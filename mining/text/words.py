@@ -17,9 +17,9 @@ from mining.settings.text import TextSettings
 from mining.text import foreign_stopwords, stopwords
 from mining.text.hashing import Hashes, hash_64
 from mining.text.language_codes import ENGLISH
-from mining.text.strings import as_mask, holds, is_among, matches
+from mining.text.strings import as_mask, bytes_and_offsets, holds, is_among, matches, slices
 from mining.text.tokens import Tokens
-from mining.text.unspaced import with_words_apart
+from mining.text.unspaced import has_unspaced, spaced
 
 LONGEST_WORD = 200
 
@@ -40,9 +40,7 @@ _SLUGS = (
     "SNAP ANALYSIS|SNAPSHOT|SPECIAL REPORT|TABLE|TEXT|TIMELINE|TOPWRAP|UPDATE|UPDATED|URGENT|VIDEO|WATCH|WRAPUP"
 )
 # Without capitals, a number or a colon, a slug is an ordinary word: "Text-message ban", "Live-fire drill".
-_FURNITURE = (
-    rf"^(?P<slugs>(?:\(?(?:{_SLUGS})\)? ?\d* ?[-:–—] ?|(?i:{_SLUGS})(?: \d+ ?[-:–—]|:) ?|(?:RPT|REFILE|CORRECTED) )+)"
-)
+_FURNITURE = rf"^(?:(?:\(?(?:{_SLUGS})\)? ?\d* ?[-:–—] ?|(?i:{_SLUGS})(?: \d+ ?[-:–—]|:) ?|(?:RPT|REFILE|CORRECTED) )+)"
 _ELIDED = r"^(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu|un|all|dall|dell|nell|sull|quest)'"
 _FEW_FOREIGN = 0.1  # of the rows
 _ELIDING = ("fr", "it", "ca")
@@ -74,7 +72,7 @@ class Words:
         is_moved = np.zeros(0, np.bool_) if languages is None else as_mask(pc.not_equal(languages, ENGLISH))
         if languages is None or not is_moved.any():
             return cls(tokens, stop_list(settings))
-        # A few foreign rows get entries after the vocabulary. Many would leave most of it unused, so then all rows move.
+        # A few foreign rows get entries after the vocabulary. Many would leave much of it unused, so all rows move.
         is_moved |= is_moved.mean() > _FEW_FOREIGN
         size, kept = max(len(tokens.vocabulary), 1), 0 if is_moved.all() else len(tokens.vocabulary)
         languages = languages.filter(is_moved)
@@ -121,7 +119,7 @@ def stop_list(settings: TextSettings, language: str = ENGLISH) -> frozenset[str]
 
 def split_words(texts: pa.StringArray, tokens: Tokens | None = None) -> Tokens:
     """The words of cleaned texts, less wire furniture. Pass `Tokens.split(texts)` if you have it."""
-    tokens = with_words_apart(Tokens.split(texts) if tokens is None else tokens)
+    tokens = Tokens.split(texts) if tokens is None else tokens
     words = tokens.expand(_words_of_each(tokens.vocabulary))
     return _drop_furniture(texts, _lower_shouted_acronyms(texts, words))
 
@@ -153,8 +151,9 @@ def _spell(entries: tuple[str, ...]) -> frozenset[str]:
 
 def _words_of_each(tokens: pa.StringArray) -> Tokens:
     """One document for each token, holding its words."""
-    is_plain = as_mask(pc.utf8_is_alnum(tokens))
-    pieces, owners = _cut_at_punctuation(tokens.filter(~is_plain))
+    is_unspaced = has_unspaced(tokens)
+    is_plain = as_mask(pc.utf8_is_alnum(tokens)) & ~is_unspaced
+    pieces, owners = _cut_at_punctuation(spaced(tokens.filter(~is_plain), is_unspaced[~is_plain]))
     owners = np.concatenate([np.flatnonzero(is_plain), np.flatnonzero(~is_plain)[owners]])
     pieces = pa.concat_arrays([tokens.filter(is_plain), pieces])
 
@@ -198,7 +197,10 @@ def _drop_furniture(texts: pa.StringArray, words: Tokens) -> Tokens:
     has_furniture = matches(texts, _FURNITURE)
     if not has_furniture.any():
         return words
-    slugs = pc.dictionary_encode(pc.extract_regex(texts.filter(has_furniture), _FURNITURE).field("slugs"))
+    # Measuring what is left is quicker than capturing what goes.
+    data, offsets = bytes_and_offsets(texts)
+    left = pc.binary_length(without_furniture(texts.filter(has_furniture))).to_numpy()
+    slugs = pc.dictionary_encode(slices(data, offsets[:-1][has_furniture], offsets[1:][has_furniture] - left))
     dropped = np.zeros(len(words), np.int32)
     dropped[has_furniture] = _words_of_each(slugs.dictionary).lengths[slugs.indices]
     is_kept = np.ones(len(words.ids), np.bool_)

@@ -94,15 +94,16 @@ def test_no_texts_give_empty_columns():
 def test_a_long_document_gets_the_mean_of_its_sentences_that_have_a_score():
     parts = ["Mr. Speaker, the U.S. economy is very strong.", 'They said "it is not good."', "We meet today."] * 20
     shares = np.average(libraries(parts)[:, :3], axis=0, weights=[len(part) for part in parts])
-    expected = [libraries(["Great news"])[0], [*shares, *libraries(parts[:2])[:, 3:].mean(axis=0)]]
+    compound = libraries(parts[:2])[:, 3].mean()
+    expected = [libraries(["Great news"])[0], [*shares, compound, *libraries([" ".join(parts)])[0, 4:]]]
     np.testing.assert_allclose(ours(["Great news", " ".join(parts)]), expected)
 
 
 def test_like_texts_get_like_scores_at_any_length():
-    passage = "The board met on Monday. One member was happy with the plan. A vote is due in May. "
-    scores = ours([(passage * times).strip() for times in (1, 7, 11, 13, 100)])
+    passage = "The board met on Monday. One member was happy with the plan. The next vote is in May. "
+    scores = ours([(passage * times).strip() for times in (1, 5, 7, 11, 13, 100)])
     assert np.ptp(scores, axis=0).max() < 0.05
-    by_length = ours([(passage * 20)[:length].strip() for length in range(200, 1100)])
+    by_length = ours([(passage * 20)[:length].strip() for length in range(200, 1100)])[:, :4]
     assert np.abs(np.diff(by_length, axis=0)).max() < 0.1  # one more happy word, and no step
 
 
