@@ -8,10 +8,9 @@ from operator import add
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from mining.corpus.census import Census
-from mining.corpus.columns import feature_column, from_tokens
+from mining.corpus.columns import CLEANED, feature_column, from_cleaned, from_tokens, to_cleaned
 from mining.corpus.corpus import Corpus, Layer
 from mining.corpus.partition import Partition
 from mining.corpus.workspace import Workspace
@@ -40,10 +39,11 @@ def build_corpus(
     """Split and hash every text, once for all analyses. Each table of rows becomes a partition, stored ones first.
 
     `recalled` are further columns of the stored tables, for `Partition.earlier`. Rows with no `language` are given one,
-    with the help of the corpus's `mix`.
+    with the help of the corpus's `mix`. The `new` tables come with their `CLEANED` column.
     """
     earlier = {field.name: feature_column(f"earlier {field.name}") for field in recalled}
-    fields = [*schema, pa.field(_IS_STORED, pa.bool_()), *(field.with_name(earlier[field.name]) for field in recalled)]
+    fields = [*schema, pa.field(_IS_STORED, pa.bool_()), pa.field(CLEANED, pa.string())]
+    fields += [field.with_name(earlier[field.name]) for field in recalled]
     tables = [*(Lazy(_marked_as_stored, table, earlier) for table in stored), *new] or [Lazy(pa.table, {})]
     kept = storage.keep(_tokenise, frame_of(tables, pa.schema(fields)), workspace, mix, label="tokenise")
     layer = Layer(kept[0][0][0], [tables[0] for _, tables in kept])
@@ -51,18 +51,19 @@ def build_corpus(
 
 
 def _marked_as_stored(rows: pa.Table, earlier: dict[str, str]) -> pa.Table:
+    if CLEANED not in rows.column_names:
+        rows = rows.append_column(CLEANED, from_cleaned(analysed(rows), rows["text"].combine_chunks()))
     return rows.rename_columns(earlier).append_column(_IS_STORED, pa.repeat(True, len(rows)))
 
 
 def _tokenise(item: tuple[int, pd.DataFrame], keep: Keep, workspace: Workspace, mix: Mix) -> tuple[pa.Schema, Census]:
     index, block = item
     columns = {name: column_of(block, name) for name in block.columns}
-    cleaned = analysed(pa.table(columns))
+    cleaned = to_cleaned(columns[CLEANED], columns["text"])
     tokens = Tokens.split(cleaned)
     words = split_words(cleaned, tokens)
     columns["language"] = fill_languages(columns["language"], workspace.settings.language, cleaned, words, mix)
     features = {
-        "cleaned": pc.if_else(pc.equal(cleaned, columns["text"]), None, cleaned),  # most texts are clean as they are
         "key": hash_64(cleaned),
         "tokens": from_tokens(tokens),
         "words": from_tokens(words),

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
@@ -19,6 +20,20 @@ def feature_column(name: str) -> str:
 
 def is_feature(column: str) -> bool:
     return column.startswith(feature_column(""))
+
+
+CLEANED = feature_column("cleaned")
+
+
+def from_cleaned(cleaned: pa.StringArray, texts: pa.StringArray) -> pa.StringArray:
+    """For `CLEANED`: null where the text that is analysed is the one that was read, as most are."""
+    return pc.if_else(pc.equal(cleaned, texts), None, cleaned)
+
+
+def to_cleaned(changed: pa.StringArray, texts: pa.StringArray) -> pa.StringArray:
+    if changed.null_count == len(texts):
+        return texts
+    return pc.replace_with_mask(texts, changed.is_valid(), changed.drop_null())
 
 
 def from_tokens(tokens: Tokens) -> pa.ListArray:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from propcache.api import cached_property
 
-from mining.corpus.columns import feature_column, is_feature, to_tokens
+from mining.corpus.columns import CLEANED, feature_column, is_feature, to_cleaned, to_tokens
 from mining.corpus.workspace import Workspace
 from mining.engine.frames import column_of
 from mining.text.hashing import Hashes
@@ -59,10 +59,7 @@ class Partition:
 
     @cached_property
     def cleaned(self) -> pa.StringArray:
-        text, changed = self.column("text"), self.feature("cleaned")
-        if changed.null_count == len(text):
-            return text
-        return pc.replace_with_mask(text, changed.is_valid(), changed.drop_null())
+        return to_cleaned(self.column(CLEANED), self.column("text"))
 
     @cached_property
     def counted(self) -> NDArray[np.bool_]:

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from mining.corpus.columns import CLEANED, from_cleaned
 from mining.settings import Settings
 from mining.store.ledger import Parts
 from mining.text.cleaning import clean
@@ -40,9 +42,12 @@ def hash_rows(rows: pa.Table, kept: tuple[str, ...], habits: Habits | None = Non
     Given `habits`, also the `bare_text` and `outlet` that the rows will be stored with. These stay out of the rows
     until they are judged, since which article a row is must not depend on what has been learned.
     """
-    cleaned = clean(rows["text"].combine_chunks())
+    texts = rows["text"].combine_chunks()
+    cleaned = clean(texts)
     text, check = hash_128(cleaned)
     unwrapped = habits.unwrap(rows, cleaned) if habits else {}
+    if unwrapped:
+        unwrapped[CLEANED] = pc.coalesce(unwrapped["bare_text"], from_cleaned(cleaned, texts))
     repeats, repeats_check = text, check
     bare = unwrapped.get("bare_text", rows["bare_text"].combine_chunks() if "bare_text" in rows.column_names else None)
     if bare is not None and bare.null_count < len(rows):
@@ -82,7 +87,7 @@ class Block:
         if "bare_text" not in self.marks.column_names:
             return self.rows
         columns = dict(zip(self.rows.column_names, self.rows.columns, strict=True))
-        return pa.table(columns | {name: self.marks[name] for name in ("outlet", "bare_text")})
+        return pa.table(columns | {name: self.marks[name] for name in ("outlet", "bare_text", CLEANED)})
 
     def mark(self, name: str, default: int | None = None) -> NDArray[Any]:
         if default is not None and name not in self.marks.column_names:

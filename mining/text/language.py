@@ -15,8 +15,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from mining.interpreter import in_turn
+from mining.text.hashing import Hashes, hash_64
 from mining.text.language_codes import ENGLISH, language_code, language_codes
-from mining.text.strings import Mask, as_mask, is_among, matches
+from mining.text.strings import Mask, as_mask, is_among
 from mining.text.textblob_lists import read_words
 from mining.text.tokens import Tokens
 from mining.text.words import split_words
@@ -101,7 +102,9 @@ class _Counts(NamedTuple):
     def of(cls, words: Tokens) -> _Counts:
         vocabulary = words.vocabulary
         is_sign = is_among(vocabulary, _FOREIGN_FUNCTION_WORDS.split()) | ~as_mask(pc.string_is_ascii(vocabulary))
-        is_english = is_among(vocabulary, _english_words()) & (~is_sign | is_among(vocabulary, _ALSO_ENGLISH))
+        known, hashes = _english_hashes(), hash_64(vocabulary)
+        is_english = known[known[:-1].searchsorted(hashes)] == hashes
+        is_english &= ~is_sign | is_among(vocabulary, _ALSO_ENGLISH)
         is_word = as_mask(pc.ascii_is_alpha(vocabulary)) | is_english | is_sign
         return cls(*(words.sum_by_document(each).astype(np.int64) for each in (is_word, is_english, is_sign)))
 
@@ -141,9 +144,10 @@ def _openings(texts: pa.StringArray) -> pa.StringArray:
 
 
 @cache
-def _english_words() -> pa.StringArray:
+def _english_hashes() -> Hashes:
+    """Of the words that TextBlob's lexicon has in lower case, in order."""
     listed = read_words("lexicon")
-    return listed.filter(matches(listed, "^[a-z]"))
+    return np.sort(hash_64(listed.filter(pc.ascii_is_lower(listed))))
 
 
 @cache

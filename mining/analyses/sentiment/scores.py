@@ -20,6 +20,9 @@ _STRETCH = re.compile(rf"\S.{{0,{LONGEST_SENTENCE - 1}}}(?!\S)|\S{{{LONGEST_SENT
 
 def score(texts: pa.StringArray, tokens: Tokens) -> Scores:
     """`tokens` are `texts` split at white space."""
+    if (pc.binary_length(tokens.vocabulary).to_numpy() > LONGEST_SENTENCE).any():  # these would hold TextBlob up
+        texts = pc.replace_substring_regex(texts, rf"\S{{{LONGEST_SENTENCE}}}", r"\0 ")
+        tokens = Tokens.split(texts)
     return _vader_at_any_length(texts, tokens) | pattern_scores(texts, tokens)
 
 
