@@ -6,10 +6,21 @@ from typing import TYPE_CHECKING, Any
 from mining.errors import ConflictError, InputError, MiningError
 
 if TYPE_CHECKING:
-    from mining.api import compare, forget, open, run, update
+    from mining.api import collect, compare, forget, open, run, update
     from mining.results import Results
 
-__all__ = ["ConflictError", "InputError", "MiningError", "Results", "compare", "forget", "open", "run", "update"]
+__all__ = [
+    "ConflictError",
+    "InputError",
+    "MiningError",
+    "Results",
+    "collect",
+    "compare",
+    "forget",
+    "open",
+    "run",
+    "update",
+]
 
 
 def __getattr__(name: str) -> Any:

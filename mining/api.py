@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 from mining.analyses.clusters import DEFAULT_COMPARED_ROWS, DEFAULT_SEEDS
 from mining.errors import InputError
 from mining.results import Results
-from mining.settings import read_job_file
+from mining.settings import read_collect_table, read_job_file
 from mining.store.commits import latest
 from mining.store.folder import Folder
 
 if TYPE_CHECKING:
+    from mining.collector.collecting import Collected
     from mining.compare import Comparison, Variants
 
 Place = str | os.PathLike[str]
@@ -48,6 +49,14 @@ def forget(out: Place, sources: Place | Sequence[Place], *more: Place, **setting
 
     names = [os.fspath(source) for source in (*_listed(sources), *more)]
     return Results(*carry_out(plan_forget(names, Folder.at(out), settings)))
+
+
+def collect(job: Place | None = None, **settings: Any) -> Collected:
+    """Add the new articles of feeds and NewsAPI to an inbox. Keywords override the job file's `[collect]` table."""
+    from mining.collector.collecting import collect
+    from mining.collector.settings import CollectSettings
+
+    return collect(CollectSettings.of((read_collect_table(job) if job else {}) | settings))
 
 
 def compare(

@@ -19,6 +19,7 @@ from mining.errors import InputError, MiningError
 COMMANDS = {
     "demo": "run the whole job on a built-in, made-up corpus",
     "run": "fit models to headlines and mine them",
+    "collect": "fetch feeds and NewsAPI into an inbox of files",
     "update": "add what is new, with the models already in OUT",
     "forget": "take some sources' rows out of OUT",
     "submit": "hand a job to Slurm or Kubernetes",

@@ -3,6 +3,8 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+HEADLINES_OF_A_SHARED_NAME = 3  # two with one link or id are taken for a headline and its edit
+
 _PARTS = r"^(?:(?:[A-Za-z]+:)?//)?(?i:www\.)?(?P<host>[^/?#\s]+\.[^/?#\s]+)?(?P<path>/[^?#]*)?(?P<rest>[?#].*)?$"
 _TRACKING = (
     r"(?i)&(utm_\w*|at_\w+|ns_\w+|mc_[ce]id|[a-z]{1,3}clid|ocid|oc|icid|ncid|cmp|cmpid|ito|smid|smtyp|emc|mod|partner"

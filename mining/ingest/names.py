@@ -23,13 +23,12 @@ from mining.engine.lazy import Lazy
 from mining.engine.shuffling import KeyRange
 from mining.engine.storage import Storage
 from mining.ingest.blocks import Block, Mask, days_of, first_places, in_runs, sorted_by_key
-from mining.ingest.links import Links
+from mining.ingest.links import HEADLINES_OF_A_SHARED_NAME, Links
 from mining.store.ledger import Ledger, Parts
 from mining.text.hashing import chain_each, hash_64
 
 LEDGER = "ledgers/names"
 
-_HEADLINES_OF_A_SHARED_NAME = 3  # two in one file are taken for a headline and its edit
 _ENOUGH_TO_JUDGE = 3
 _LONG_ID = 12  # characters
 _NO_ID = pa.array(["n/a", "na", "nan", "none", "null", "unknown", "-"])
@@ -106,7 +105,7 @@ def _judge(keys: KeyRange, workspace: Workspace, stored: Ledger, files: int) -> 
     is_first = ~rows["key"].duplicated() & ~is_stored[is_contested]
 
     reading = ["key", "file", "commit"]
-    is_crowded = rows.groupby(reading)["text"].transform("nunique") >= _HEADLINES_OF_A_SHARED_NAME
+    is_crowded = rows.groupby(reading)["text"].transform("nunique") >= HEADLINES_OF_A_SHARED_NAME
     is_crowded |= rows.groupby([*reading, "row"])["text"].transform("nunique") > 1  # several text columns
     was_shared = rows["key"].isin(old["key"][old["is_shared"]])
     rows["is_shared"] = is_crowded.groupby(rows["key"]).cummax() | was_shared

@@ -14,6 +14,7 @@ from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
 from mining.sources.batches import Records
+from mining.sources.downloads import is_web
 from mining.sources.named_values import Gatherer
 from mining.sources.streams import at_most, damaged
 
@@ -30,7 +31,11 @@ _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def read_feed(blocks: Iterator[bytes], settings: ReadingSettings, place: str) -> Iterator[Records]:
-    content = _whole(blocks, place)
+    yield from Gatherer(settings, place).gather(feed_records(_whole(blocks, place), place))
+
+
+def feed_records(content: bytes, place: str) -> list[dict[str, str | None]]:
+    """The items of a feed in UTF-8."""
     if b"<!ENTITY" in content:
         raise InputError(f"{place}: the feed declares XML entities, which are never resolved. Remove its DOCTYPE.")
     # A stream, because feedparser would fetch or open what a string names.
@@ -41,10 +46,11 @@ def read_feed(blocks: Iterator[bytes], settings: ReadingSettings, place: str) ->
         sanitize_html=False,
     )
     if not feed.get("version"):
-        raise InputError(f"{place}: this is a web page or other XML, not an RSS or Atom feed. Save its rows as CSV.")
+        way_out = "Find the feed's own address." if is_web(place) else "Save its rows as CSV."
+        raise InputError(f"{place}: this is a web page or other XML, not an RSS or Atom feed. {way_out}")
     if feed.bozo and not _FEED_END.search(content):
         raise damaged(place, "feed", feed.bozo_exception)
-    yield from Gatherer(settings, place).gather(_record(entry, feed.feed) for entry in feed.entries)
+    return [_record(entry, feed.feed) for entry in feed.entries]
 
 
 def as_declared(blocks: Iterator[bytes], place: str) -> Iterator[bytes]:
