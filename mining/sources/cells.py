@@ -20,7 +20,8 @@ from mining.text.strings import bytes_and_offsets
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "\\n", "[]", "{}"})
 NO_TITLE = "[no title]"
 
-_PRINTED = r"""(?s)^(b'.*'|b".*"|[\[(]\s*(([bu]?['"]).*)?[\])]|\{\s*(u?['"].*)?\})$"""
+_PRINTED = r"""(?s)^(b'.*'|b".*"|[\[(]\s*(([bu]?['"]|\{['"]).*)?[\])]|\{\s*(u?['"].*)?\})$"""
+_STRAY_BACKSLASH = re.compile(r"""(\\[\\'"nrtxuU])|\\""")  # which Python's parser would warn of
 _GKG_EXTRAS = ("extras", "v2extrasxml")
 _parsing = threading.Lock()  # Python 3.11's ast module miscounts its depth if two threads are in it
 
@@ -140,15 +141,18 @@ def byte_set(members: bytes) -> Any:
 _FIRST_BYTES, _LAST_BYTES = byte_set(b"b[({"), byte_set(b"'\"]})")
 
 
-def _text_in(cell: str) -> str | None:
+def _text_in(cell: str) -> str:
     value = _evaluated(cell)
-    if isinstance(value, dict):
-        return next((value[key] for key in (*INNER_TEXT, "headline") if isinstance(value.get(key), str)), None)
-    if isinstance(value, bytes):
-        return as_text(value)
-    if isinstance(value, list | tuple) and all(isinstance(part, str | bytes | None) for part in value):
-        return " ".join(filter(None, (as_text(part).strip() for part in value)))
-    return cell
+    if not isinstance(value, dict | bytes | list | tuple):
+        return cell
+    parts = value if isinstance(value, list | tuple) else [value]
+    return " ".join(filter(None, (as_text(_main_value(part)).strip() for part in parts)))
+
+
+def _main_value(part: Any) -> Any:
+    if not isinstance(part, dict):
+        return part
+    return next((part[key] for key in (*INNER_TEXT, "headline") if isinstance(part.get(key), str)), None)
 
 
 def _evaluated(cell: str) -> Any:
@@ -158,9 +162,6 @@ def _evaluated(cell: str) -> Any:
     with _parsing, suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         return _literal(ast.parse(_STRAY_BACKSLASH.sub(lambda found: found[1] or r"\\", cell), mode="eval").body)
     return None
-
-
-_STRAY_BACKSLASH = re.compile(r"""(\\[\\'"nrtxuU])|\\""")
 
 
 def _literal(node: ast.expr) -> Any:

@@ -11,7 +11,7 @@ from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources.columns import NO_DATES, Columns, choose_columns, find_text, text_position, wants_dates
 from mining.sources.dates import count_dates
-from mining.sources.names import TEXT_NAMES, listed, named, ranks, simplified
+from mining.sources.names import DETAIL_NAMES, TEXT_NAMES, listed, named, ranks, simplified
 from mining.sources.notices import notify
 
 _SAMPLE_ROWS = 100
@@ -174,12 +174,15 @@ def _no_text_column(rows: Rows, settings: ReadingSettings, place: str) -> InputE
         return count_dates([cell for cell in cells if "://" not in cell]) >= max(0.9 * len(cells) - 1, 1)
 
     dates = [at for at, cells in enumerate(columns) if are_dates(cells)]
-    others = [at for at in range(len(columns)) if at not in dates] or [0]
+    details = {at for role in DETAIL_NAMES for at in ranks(names, role)}
+    others = [at for at in range(len(columns)) if at not in dates and at not in details] or [0]
     wordy = [at for at in others if 2 * len(set(columns[at])) > len(full) and words(columns[at][1:]) >= 3.5]
     text = wordy[0] if wordy else max(others, key=lambda at: words(columns[at]))
     has_header = len(full) > 1 and not count_dates(names) and not any(re.match(r"\d|\w+://", name) for name in names)
     has_header &= bool(dates) or (words(names[text : text + 1]) <= 2 and words(columns[text][1:]) >= 3)
-    if has_header and len(set(filter(None, names))) == count_filled(names):
+    if text in (*dates, *details):
+        advice = "Name one with --text-column."
+    elif has_header and len(set(filter(None, names))) == count_filled(names):
         # Top1, Top2 and so on are all headlines.
         alike = [at for at in others if re.sub(r"\d+", "0", names[at]) == re.sub(r"\d+", "0", names[text])]
         advice = f"Name one, as in --text-column {shlex.quote(','.join(names[at] for at in alike))}"

@@ -125,8 +125,8 @@ def _survey(data: NDArray[np.uint8], lines: int) -> tuple[NDArray[np.int64], int
                 shape = shape * 1_000_003 + data[letter]
             shapes[line] = shape
         else:
-            lists += (byte == _OPEN_LIST) - (byte == _CLOSE_LIST)
-            depth += (byte == _OPEN_OBJECT) - (byte == _CLOSE_OBJECT)
+            lists += int(byte == _OPEN_LIST) - int(byte == _CLOSE_LIST)
+            depth += int(byte == _OPEN_OBJECT) - int(byte == _CLOSE_OBJECT)
             deepest = max(deepest, depth + lists)
         at += 1
     return shapes, deepest

@@ -32,13 +32,13 @@ _DATES_OF_PUBLICATION = (
     r"(pub|publish|published|publication) ?date|date ?(pub|publish|published)|published ?(at|on)",
     "date",
     rf"(\w+ ){{0,2}}({_PUBLISHED} ?(date|datetime|timestamp|at|on)( \w+)?|date (of )?{_PUBLISHED})",
-    rf"published|(\w+ )?{_PUBLISHED} ?(time|utc|ts|day)( \w+)?",
+    rf"published|(\w+ )?{_PUBLISHED} ?(time|utc|ts)( \w+)?",
     *("date ?time", "time ?stamp", "created ?at", "created", "created ?utc", "dates|datum|fecha|dt"),
     r"(\w+ ){0,2}(date|datetime|timestamp)( \w+){0,2}|published \w+",
 )
 _UPDATED = r"updat|modif|\bedit(ed)?\b|revis|expir"
 _CRAWLED = r"crawl|download|scrap|fetch|collect|index|seen|ingest|retriev|access|\bload|insert|added|process|archiv"
-_TIMELIKE = r"(.* )?(\w*date|datetime|timestamp|time|at|on)( .*)?|updated|(last )?modified"
+_TIMELIKE = r"(.* )?((seen)?date|datetime|timestamp|at|on)( .*)?|time|(last )?(updated|modified)"
 FOLDER_RANK = len(_DATES_OF_PUBLICATION)  # a date in the path beats a time of day, an update and a crawl
 
 # Exports whose names mean something only beside the first.

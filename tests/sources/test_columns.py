@@ -73,6 +73,11 @@ def test_an_empty_column_is_never_chosen(form, nothing, load, saved_as):
     assert loaded.columns == {"text": ["title"], "date": ["created"], "outlet": ["domain"]}
 
 
+@pytest.mark.parametrize("name", ["update", "candidate_index", "load_time", "pub_day"])
+def test_a_name_that_only_resembles_a_date(name, load, saved_as):
+    assert load(saved_as("csv", articles(**{"title": TEXTS, name: [1, 2, 3]}))).dates == [None] * 3
+
+
 def test_a_column_that_starts_empty_is_used_once_it_is_filled(load, save):
     loaded = load(save("title,pub_date,crawled_at\n" + "Rain,,2025-01-01\n" * 200 + "Sun,2022-05-03,2025-01-01\n"))
     assert loaded.dates[-2:] == ["2025-01-01", "2022-05-03"]
@@ -110,7 +115,10 @@ def test_a_headline_in_a_list(form, load, saved_as):
     assert load(saved_as(form, articles(title=[[text] for text in TEXTS], date=DAYS))).texts == TEXTS
 
 
-@given(st.text(min_size=1).map(str.strip), st.sampled_from([str.encode, lambda t: [t], lambda t: (t,)]))
+@given(
+    st.text(min_size=1).map(str.strip),
+    st.sampled_from([str.encode, lambda t: [t], lambda t: (t,), lambda t: [{"value": t}]]),
+)
 def test_printed_python_values_give_their_text(text, wrap):
     printed = [repr(wrap(text)), f"{{'score': nan, 'main': {text!r}}}"]
     assert unprinted(pa.array(printed)).to_pylist() == [text, text]
@@ -171,6 +179,11 @@ def test_following_the_hint_gives_the_right_rows(columns, header, load, save):
     )
     across = 2 if "Top2" in columns else 1
     assert (loaded.texts[::across], loaded.dates[::across], len(loaded.rows)) == (TEXTS, DAYS, 3 * across)
+
+
+def test_no_hint_takes_an_outlet_for_the_headline(load, saved_as):
+    with pytest.raises(InputError, match=r"Name one with --text-column\.$"):
+        load(saved_as("csv", articles(date=DAYS, outlet=["The Coast Evening Post"] * 3, url=LINKS)))
 
 
 def test_factiva_field_codes(load, saved_as):
