@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from mining.errors import InputError
+from mining.sources.downloads import is_web, name_of
 from mining.store.commits import Snapshot
 from mining.store.filesystems import redact
 from mining.store.manifest import Input
@@ -25,13 +26,14 @@ def sources_meant(stored: Snapshot, asked: Sequence[str]) -> frozenset[str]:
                 + (f"Did you mean {close[0]}?" if close else "The `source` column of `documents` has its sources.")
             )
         meant |= {known.source: known for known in found}
-    origins = {known.origin for known in meant.values() if known.copy_of}
+    origins = {known.copy_of for known in meant.values()}
     return frozenset(meant) | {known.source for known in inputs if known.origin in origins and _was_renamed(known)}
 
 
 def _named(inputs: list[Input], name: str) -> list[Input]:
+    name = name_of(name) if is_web(name) and name not in {known.source for known in inputs} else name
     path = os.path.abspath(os.path.expanduser(name))
-    forms = {name, redact(name).removeprefix("file://").rstrip("/"), path, os.path.realpath(path)}
+    forms = {name, name.removeprefix("file://").rstrip("/"), path, os.path.realpath(path)}
     forms |= {form.replace(os.sep, "/") for form in forms}
 
     def spellings(known: Input) -> set[str]:

@@ -17,6 +17,8 @@ from mining.sources import shortlist
 from mining.sources.date_order import DAY_FIRST, MONTH_FIRST, Kind
 from mining.store.manifest import Counts, Input, whole_of
 
+_DIGESTS_KEPT = 16  # a feed may be read every hour for years
+
 
 @dataclass(frozen=True)
 class Intake:
@@ -85,6 +87,7 @@ def _record(
     shows_order = bool(dates.count(Kind.DAY_FIRST) or dates.count(Kind.MONTH_FIRST))
     if dates.count(Kind.EITHER) and not shows_order:
         options["date_order"] = order
+    digests = known.digests | ({digest.spelt()[-1]: digest.last_row} if digest else {})
     return Input(
         source=source.name,
         size=source.size,
@@ -95,8 +98,9 @@ def _record(
         unreadable_dates=known.unreadable_dates + counts.unreadable_dates,
         columns=reading.columns or known.columns,
         options=options,
+        outlet=source.outlet,
         date_orders=known.date_orders | dict.fromkeys(dates.layouts if shows_order else (), order),
-        digests=known.digests | ({digest.spelt()[-1]: digest.last_row} if digest else {}),
+        digests=dict(list(digests.items())[-_DIGESTS_KEPT:]),
         landmarks=digest.landmarks if digest else [],
         copy_of=None if origin == whole_of(source.name) else origin,
         holds_lost_rows=earlier[origin, "rows"] + counts.documents + counts.passed_over > reading.rows,

@@ -52,15 +52,23 @@ def as_read_before(
     def choose(source: Source) -> Options:
         if known := stored.get(source.name):
             asked = {name: value for name, value in given.items() if name in _REMEMBERED}
-            mixed = options_of(ReadingSettings.model_validate(known.options | asked))
-            # A file that holds none of its old rows is another file, to which the command's options apply.
-            if mixed == known.options or not _landmarks_in(source, known.options, [known], settings):
+            mixed = options_of(ReadingSettings.model_validate(known.options | asked | {"encoding": settings.encoding}))
+            if mixed == known.options or _is_replaced(source, known, settings):
                 return mixed
             return known.options | ({"date_order": settings.date_order} if "date_order" not in known.options else {})
         moved = [each for each in unusual if each.size < source.size and each.source not in unchanged]
         return _of_a_twin(source, [each for each in unusual if each.size == source.size] + moved, settings, tonight)
 
-    return [_with_options(source, choose(source), tonight) for source in sources]
+    outlets = {name: known.outlet for name, known in stored.items()}
+    named = [replace(source, outlet=source.outlet or outlets.get(source.name)) for source in sources]
+    return [_with_options(source, choose(source), tonight) for source in named]
+
+
+def _is_replaced(source: Source, known: Input, settings: Settings) -> bool:
+    """A file with none of its old rows is likely to have the old columns, but its bytes may come from anywhere."""
+    if not known.landmarks:
+        return not known.documents + known.passed_over
+    return not _landmarks_in(source, known.options, [known], settings)
 
 
 def _of_a_twin(source: Source, candidates: list[Input], settings: Settings, otherwise: Options) -> Options:

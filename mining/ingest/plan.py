@@ -83,7 +83,7 @@ class Plan:
         """The same for the same work, so that a restarted run finds what it had finished."""
         work = [
             self.command,
-            [(source.name, source.size, source.version) for source in self.sources],
+            [(source.name, source.size, source.version, source.outlet) for source in self.sources],
             sorted(self.forgotten),
             self.damaged,
             self.focus and self.focus.record,
@@ -133,6 +133,8 @@ def plan_update(inputs: Sequence[Any], out: Folder, given: Mapping[str, Any], *,
     if parent.manifest.focus:
         focus = Focus.following(parent, inputs, from_scratch=bool(damaged))
         return Plan("refit" if refit else "update", out, settings, [], parent, damaged=tuple(damaged), focus=focus)
+    if refit and not inputs and not parent.manifest.counts.documents:
+        raise InputError(f"{out}: holds no rows to fit models to. Name an input.")
     if not inputs:
         plan = Plan("refit" if refit else "update", out, settings, [], parent, damaged=tuple(damaged))
         if refit or plan.changes_tables:

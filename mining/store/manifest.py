@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
 FORMAT_VERSION = 2
+
+# As Spark names the files of one write, and as Dask and Arrow name those of one folder.
+_PART = re.compile(r"/part[-.]\d+(?:(-[0-9a-f-]{36})[^/]*|\.parquet)$")
 
 Files = dict[str, str]
 """Small tables by name, each a Parquet file relative to OUT."""
@@ -52,9 +56,9 @@ class Input(Record):
     unreadable_dates: int = 0
     columns: dict[str, list[str]] = {}  # the file's own names for "text", "date", "link" and so on
     options: dict[str, Any] = {}  # the reading options that it was read with, where they were not the defaults
+    outlet: str | None = None  # if it was given as NAME=INPUT
     date_orders: dict[str, str] = {}  # by layout, as its dates were read
-    real_path: str | None = None  # if `source` leads through a link
-    digests: dict[str, int] = {}  # of its rows each time that it was read, with the last row's number
+    digests: dict[str, int] = {}  # of its rows the last times that it was read, with the last row's number
     landmarks: list[str] = []  # hashes of its first and last whole headlines
     copy_of: str | None = None  # the name that it had before it was renamed
     holds_lost_rows: bool = False  # whether rows stored from it were gone when it was last read
@@ -62,13 +66,15 @@ class Input(Record):
 
     @property
     def origin(self) -> str:
-        """The same for a file under all its names, and for all partitions of a dataframe."""
+        """The same for a file under all its names, and for all parts of one table."""
         return self.copy_of or whole_of(self.source)
 
 
 def whole_of(source: str) -> str:
-    """A source's name, or that of the Dask dataframe of which it is a partition."""
-    return source.partition("/")[0] if source.startswith("dataframe-") else source
+    """A source's name, or that of the table which it is a part of. Parts do not overlap, as exports may."""
+    if source.startswith("dataframe-"):
+        return source.partition("/")[0]
+    return _PART.sub(r"/part-*\1", source)
 
 
 class Seal(Record):

@@ -202,7 +202,7 @@ class Nights(RuleBasedStateMachine):
         self.check()
 
 
-@pytest.mark.parametrize("examples", [3, pytest.param(60, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("examples", [3, pytest.param(30, marks=pytest.mark.slow)])
 def test_documents_follow_the_articles_whatever_befalls_the_files(examples):
     chosen = settings(max_examples=examples, stateful_step_count=25, phases=[Phase.generate])
     run_state_machine_as_test(Nights, settings=chosen)

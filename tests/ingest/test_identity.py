@@ -1,5 +1,7 @@
 """Which rows are one article."""
 
+import uuid
+
 import dask.dataframe as dd
 import pandas as pd
 import pyarrow as pa
@@ -118,9 +120,14 @@ def test_an_export_with_no_new_article_is_counted_and_a_mere_copy_is_not_news(in
     pd.testing.assert_frame_equal(results.table("ngrams"), first.table("ngrams"))
 
 
-def test_the_partitions_of_a_dataframe_are_one_file(tmp_path):
+def test_the_parts_of_a_table_are_one_file(inbox, tmp_path):
     frame = dd.from_pandas(pd.DataFrame({"text": ["oil rises"] * 4}), npartitions=2)
-    assert mining.run(frame, tmp_path, only="ngrams", report=False).manifest["counts"]["documents"] == 4
+    assert mining.run(frame, tmp_path / "frame", only="ngrams", report=False).manifest["counts"]["documents"] == 4
+    frame.to_parquet(inbox.folder, write_index=False)
+    for name in (f"part-0000{n}-{uuid.UUID(int=write)}-c000.csv" for write in (1, 2) for n in range(5)):
+        inbox.write(name, "oil rises", header="text")
+    inbox.update()
+    assert inbox.counts("documents", "passed_over") == (5, 9)
 
 
 def test_a_run_does_not_drop_the_rows_of_an_overwritten_file(inbox):

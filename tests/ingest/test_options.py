@@ -39,6 +39,14 @@ def test_a_file_with_none_of_its_old_rows_takes_the_options_given(inbox):
     assert inbox.column() == ["oil rises", "gold falls"]
 
 
+def test_an_overwritten_file_keeps_its_columns_and_outlet_but_not_its_encoding(inbox):
+    path = inbox.write("0.csv", "no news,café opens", header="headline,blurb", encoding="latin-1")
+    mining.update(f"gazette={path}", inbox.out, text_column="blurb", encoding="latin-1", report=False)
+    inbox.write("0.csv", "no news,Zürich votes", header="headline,blurb")
+    inbox.update()
+    assert (inbox.column()[1:], inbox.column("outlet")[1:]) == (["café opens", "Zürich votes"], ["gazette"] * 2)
+
+
 def test_a_date_order_holds_for_one_update_and_for_its_own_files(inbox):
     inbox.write("1.csv", "01/02/2024,gold falls")
     inbox.update(date_order="day-first")

@@ -81,6 +81,12 @@ def test_reading_a_damaged_table_names_it(change, whole, out, headlines):
     assert "clusters.parquet: this stored file is damaged" in failed.err
 
 
+@pytest.mark.parametrize("change", HARMS[2:])
+def test_a_query_names_a_damaged_file_of_documents(change, whole, out, headlines):
+    harm(out / whole.manifest["tables"]["documents"][0], change)
+    assert "cannot be rebuilt" in headlines("show", out, "documents", "--since", "2000-01-01").err
+
+
 def test_a_refit_rebuilds_all_but_the_documents(whole, out, inputs, tmp_path):
     for number, name in enumerate(sorted(whole.snapshot.manifest.files() - {*whole.manifest["tables"]["documents"]})):
         harm(out / name, HARMS[number % len(HARMS)])
