@@ -28,6 +28,7 @@ class Analysis:
     approximates: tuple[str, ...] = ()  # those of its tables that updates may leave a little unlike one full run's
     settings: type[Any] | None = None  # a subclass of `mining.settings.Settings` with its own fields
     section: str | None = None  # the function that builds its section of the report
+    lends_model: bool = False  # whether its model serves any selection of the rows, so that a focus need not fit one
     is_default: bool = False
     order: int = 1_000  # of its columns and its section among the others
 

@@ -101,7 +101,7 @@ def _focus_on(focus: Focus, job: Job) -> Snapshot:
     """The selected rows add to the stored ones, or take their place if the parent has done more than grow."""
     base = job.plan.base
     if base is None:
-        return job.mine(Basis(), partial(take_selected, focus, None, job.storage, job.workspace))
+        return job.mine(Basis(lender=focus.parent), partial(take_selected, focus, None, job.storage, job.workspace))
     intake = take_selected(focus, base if focus.start else None, job.storage, job.workspace)
     outgrown = _outgrown(base.manifest, intake) if job.plan.command == "update" else []
     if not focus.start:

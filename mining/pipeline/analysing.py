@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from mining import registry
@@ -11,7 +11,7 @@ from mining.corpus.corpus import Columns, Corpus
 from mining.corpus.partition import Partition
 from mining.errors import InputError, MiningError
 from mining.registry import Analysis
-from mining.settings import Settings
+from mining.settings import Settings, own_fields
 from mining.steps import Journal, Steps, all_parts
 from mining.store.commits import Snapshot, Tables, read_tables, write_tables
 from mining.store.ledger import Parts
@@ -27,6 +27,7 @@ class Basis:
     previous: Snapshot | None = None
     is_update: bool = False  # whether the corpus adds to the rows of `previous`, and so to its tallies and ledgers
     models: Snapshot | None = None  # whose models are used, in place of fitting new ones
+    lender: Snapshot | None = None  # the parent of a new focus
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def prepare(analysis: Analysis, steps: Steps, basis: Basis, corpus: Corpus, *nee
     journal = Journal(corpus.workspace.out, basis.previous, basis.is_update, models)
     with corpus.engine.stage(analysis.name):
         corpus = steps.survey(corpus.joined(need.corpus for need in needed), journal)
-        files = _find_model(analysis.name, steps, basis, corpus, journal)
+        files = _find_model(analysis.name, steps, _borrowing(analysis, steps.settings, basis), corpus, journal)
         models[analysis.name] = steps.model
         corpus = steps.prepare(corpus, journal)
         if analysis.columns:
@@ -110,6 +111,15 @@ def write_documents(done: set[str], corpus: Corpus, *prepared: Prepared) -> Part
     corpus = corpus.joined(each.corpus for each in prepared)
     with corpus.engine.stage("documents"):
         return all_parts(corpus.map(_write_documents, done, label="write documents"))
+
+
+def _borrowing(analysis: Analysis, settings: Settings, basis: Basis) -> Basis:
+    """A focus uses its parent's model where the analysis allows it, unless it was given other settings for it."""
+    if not (analysis.lends_model and basis.lender and analysis.name in basis.lender.manifest.models):
+        return basis
+    theirs, names = Settings.for_reading(basis.lender.manifest.settings), own_fields(analysis.settings or Settings)
+    is_same = all(getattr(settings, name) == getattr(theirs, name) for name in names)
+    return replace(basis, models=basis.lender) if is_same else basis
 
 
 def _find_model(name: str, steps: Steps, basis: Basis, corpus: Corpus, journal: Journal) -> Files:

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mining.algorithms.periods import calendar, is_complete, period_of, suitable_unit
+from mining.algorithms.periods import are_strays, calendar, is_complete, period_of, suitable_unit
 from mining.errors import InputError
 from mining.queries.groups import Grouping, names_of_clusters
 from mining.selection import Segment, Selected, Selection, StoredTable
@@ -143,7 +143,9 @@ def _bounded(sums: pa.Table) -> pa.Table:
 
 def _with_empty_periods(sums: pa.Table, grouping: Grouping) -> pa.Table:
     assert grouping.unit
-    periods = pa.array(calendar(np.asarray(sums["0"].drop_null()), grouping.unit), pa.date32())
+    dated = sums.filter(sums["0"].is_valid())
+    starts = np.asarray(dated["0"])
+    periods = pa.array(calendar(starts[~are_strays(starts, np.asarray(dated["total"]))], grouping.unit), pa.date32())
     zeros = [np.zeros(len(periods), np.int64)] * (sums.num_columns - 1)
     return _add_up([sums, pa.table([periods, *zeros], schema=sums.schema)], 1)
 
