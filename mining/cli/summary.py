@@ -28,6 +28,10 @@ def summarise(results: Results) -> Answer:
     shown.append(f"{'' if manifest.command == 'run' else 'In all: '}{_counted(manifest.counts)}")
     if manifest.first_date:
         shown.append(f"Dates: {manifest.first_date} to {manifest.last_date}")
+    if set(languages := manifest.findings.get("languages", {})) - {"en"}:
+        from mining.text.language_codes import describe_mix
+
+        shown.append(f"Languages: {describe_mix(languages)}. Only English rows have a tone.")
     tones, clusters, found = _tones(results), [], dict(manifest.findings)
     shares = {label: tones[None].share(label) for label in ("negative", "neutral", "positive")} if tones else {}
     if shares:
@@ -35,7 +39,7 @@ def summarise(results: Results) -> Answer:
     if "clusters" in manifest.tables:
         clusters = snapshot.table("clusters", ["cluster", "label", "size", "share"]).to_pylist()
         for cluster in clusters if tones else ():
-            cluster["tone"] = round(tones[cluster["cluster"]].mean, 2)
+            cluster["tone"] = round(tone.mean, 2) if (tone := tones[cluster["cluster"]]).counts else None
         shown += ["", table_of(clusters[:_CLUSTERS_SHOWN])]
         if len(clusters) > _CLUSTERS_SHOWN:
             shown.append(f"and {len(clusters) - _CLUSTERS_SHOWN} more: headlines show {out} clusters")

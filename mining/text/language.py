@@ -35,7 +35,7 @@ _FOREIGN_FUNCTION_WORDS = (
     "nie od ja ei"
 )
 _ALSO_ENGLISH = ("die", "den", "con", "pour", "van")
-_KANA = re.compile("[ぁ-ヿ]")
+_KANA, _HAN, _HANGUL = map(re.compile, ["[ぁ-ゖァ-ヺ]", "[一-鿿]", "[가-힣]"])
 _JUDGED_OF_SAMPLE = 2_000
 _JUDGED_CHARACTERS = 150
 _SURE = 0.7  # a probability at which a text counts towards the mix
@@ -80,7 +80,7 @@ def learn_mix(sample: pa.StringArray) -> Mix:
     """From the first of some cleaned texts that are in random order. Empty if none of them shows its language."""
     texts = _openings(sample[:_JUDGED_OF_SAMPLE])
     found = _Counts.of(split_words(texts))
-    is_doubtful = found.are_doubtful(texts, english_in_mix=0)
+    is_doubtful = found.are_doubtful(texts, english_in_mix=0.5)
     counts = Counter({ENGLISH: int((~is_doubtful & (found.words > 0)).sum())})
     for text in texts.filter(is_doubtful).to_pylist():
         counts.update(code for code, probability in _probabilities(text).items() if probability >= _SURE)
@@ -111,6 +111,8 @@ class _Counts(NamedTuple):
     def are_doubtful(self, texts: pa.StringArray, english_in_mix: float) -> Mask:
         """The more English a corpus is, the likelier that a text's unknown words are names."""
         words, english, signs = self
+        if english_in_mix < 1 - _MIXED:
+            return words > 0
         if english_in_mix < _MIXED:
             return (english < 0.7 * words) | (signs > 0) & (english < 0.85 * words)
         is_long = (words >= 4) & (pc.binary_length(texts).to_numpy() >= _CLEAR_BYTES)
@@ -120,11 +122,9 @@ class _Counts(NamedTuple):
 
 def _likeliest(text: str, english_share: float, mix: Mix) -> str:
     probabilities = _probabilities(text)
-    if len(text.encode()) < 1.3 * len(text):
+    if _is_mostly_ascii(text):
         # Names mislead the model, so the dictionary has a say: from 0.003 with no English word to 0.2 with 3 in 4.
         probabilities[ENGLISH] = max(probabilities.get(ENGLISH, 0), 0.003 * 250**english_share)
-    elif "ja" in probabilities and not _KANA.search(text):
-        probabilities["ja"] /= 10  # the model takes much short Chinese for Japanese
     unseen = _UNSEEN_SHARE * min(len(text.encode()) / _CLEAR_BYTES, 1.5) ** 2
 
     def weight(code: str) -> float:
@@ -133,7 +133,17 @@ def _likeliest(text: str, english_share: float, mix: Mix) -> str:
     return max(probabilities, key=weight)
 
 
+def _is_mostly_ascii(text: str) -> bool:
+    return len(text.encode()) < 1.3 * len(text)
+
+
 def _probabilities(text: str) -> dict[str, float]:
+    """The model does badly on a few characters without spaces, where the script says more."""
+    if not _is_mostly_ascii(text) and not _HANGUL.search(text):
+        if _KANA.search(text):
+            return {"ja": 1.0}
+        if _HAN.search(text):
+            return {"zh": _SURE, "ja": 1 - _SURE}
     labels, probabilities = _model().predict(text, k=6, threshold=0.005)  # the best of 176 is always above that
     return {label.removeprefix("__label__"): p for label, p in zip(labels, probabilities, strict=True)}
 

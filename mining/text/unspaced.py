@@ -1,5 +1,6 @@
 """Words in the scripts that put no spaces between them, by ICU's dictionaries."""
 
+import re
 import unicodedata
 
 import numpy as np
@@ -11,6 +12,8 @@ from mining.text.strings import Mask, as_mask, matches
 from mining.text.tokens import Tokens
 
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+# ICU leaves these endings alone, as it would "-er" or "-ism" in English.
+_BEFORE_SUFFIX = re.compile("(?<=[一-鿿]{2}) (?=[者家部性化率員员省庁権权官所](?: |$))")
 
 
 def with_words_apart(tokens: Tokens) -> Tokens:
@@ -30,7 +33,7 @@ def spaced(strings: pa.StringArray, is_unspaced: Mask) -> pa.StringArray:
     with in_turn:
         # These scripts have wide and narrow forms of the same letters and digits.
         runs = [unicodedata.normalize("NFKC", run) for run in strings.filter(is_unspaced).to_pylist()]
-        apart = pa.array([" ".join(WordBreaker(run, "")) for run in runs], strings.type)
+        apart = pa.array([_BEFORE_SUFFIX.sub("", " ".join(WordBreaker(run, ""))) for run in runs], strings.type)
     return pc.replace_with_mask(strings, is_unspaced, apart)
 
 
