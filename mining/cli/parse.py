@@ -1,16 +1,20 @@
-"""Show one text's tokens, lemmas, tags, dependencies and entities, and draw them."""
+"""Show one text's tone and the words that made it, its tokens and its entities, and draw them."""
 
 import argparse
 from dataclasses import asdict
+from importlib.util import find_spec
 from pathlib import Path
 
+from mining.analyses.sentiment import ToneSettings
 from mining.cli.flags import add_settings, given_settings
 from mining.cli.terminal import Answer, table_of
 from mining.errors import InputError
 from mining.features.tagging import ParsingSettings
+from mining.settings import own_fields, read_job_file
 
 EXAMPLE = 'headlines parse "obama visits new york" --entities entities.html --dependencies tree.svg'
 
+_GROUPS = (ToneSettings, ParsingSettings)
 _TOKEN_COLUMNS = ("token", "text", "lemma", "pos", "tag", "dependency", "head")
 
 
@@ -18,15 +22,37 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", metavar="TEXT", help="a headline or a paragraph")
     for drawing in ("entities", "dependencies"):
         parser.add_argument(f"--{drawing}", type=_drawing, metavar="FILE", help=f"draw the {drawing}: .svg or .html")
-    add_settings(parser, [ParsingSettings])
+    parser.add_argument("--job", metavar="FILE", help="a job file, whose tone words and aliases are used")
+    add_settings(parser, _GROUPS)
 
 
 def execute(arguments: argparse.Namespace) -> Answer:
+    # Bytes that are not text reach a program's arguments as lone surrogates.
+    text = arguments.text.encode(errors="replace").decode()
+    job, used = read_job_file(arguments.job) if arguments.job else {}, [n for g in _GROUPS for n in own_fields(g)]
+    given = {name: job[name] for name in used if name in job} | given_settings(arguments)
+    tone = _tone(text, ToneSettings.of(given))
+    if not find_spec("spacy") and not (arguments.entities or arguments.dependencies):
+        return Answer(tone.data, [*tone.shown, "", "Tokens and entities need spaCy: see docs/entities.md."])
+    tags = _tags(text, ParsingSettings.of(given), arguments)
+    return Answer({**tags.data, **tone.data}, [*tone.shown, "", *tags.shown])
+
+
+def _tone(text: str, settings: ToneSettings) -> Answer:
+    from mining.text.cleaning import clean_one
+    from mining.text.sentiment_labels import METHODS
+    from mining.text.tone import explain_tone
+
+    score, reasons = explain_tone(clean_one(text), settings.tone_words)
+    label, words = METHODS["tone"].label(score), list(map(asdict, reasons))
+    data = {"text": text, "tone": score, "tone_label": label, "tone_words": words}
+    return Answer(data, [f"Tone: {score:+.2f} ({label})", table_of(words) if words else "No word has a tone."])
+
+
+def _tags(text: str, settings: ParsingSettings, arguments: argparse.Namespace) -> Answer:
     from mining.analyses.entities.parsing import parse
 
-    # Bytes that are not text reach a program's arguments as lone surrogates.
-    parsed = parse(arguments.text.encode(errors="replace").decode(), ParsingSettings.of(given_settings(arguments)))
-    written = []
+    parsed, written = parse(text, settings), []
     for path, draw in ((arguments.entities, parsed.draw_entities), (arguments.dependencies, parsed.draw_dependencies)):
         if path:
             try:

@@ -17,9 +17,12 @@ class Method(NamedTuple):
     def signs(self, scores: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.asarray(np.sign(scores) * (np.abs(scores) >= self.neutral_band))
 
+    def label(self, score: float) -> str:
+        return LABELS[int(self.signs(np.array(score))) + 1]
+
 
 METHODS = {
-    "tone": Method("Tone", "tone", 0.3),
+    "tone": Method("Tone", "tone", 0.4),
     "vader": Method("VADER", "vader_compound", 0.05),
     "textblob": Method("TextBlob", "polarity", 0.0),
 }

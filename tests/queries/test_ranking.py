@@ -84,11 +84,11 @@ def test_filters_apply_before_the_limit(results, documents, queries, cosines):
             documents.date.astype(str).str[:7] == f"{middle:%Y-%m}",
         ),
         ({"cluster": 1}, first & (documents.cluster == 1)),
-        ({"cluster": [0, 2], "sentiment": "negative"}, first & documents.cluster.isin([0, 2]) & (tone <= -0.3)),
-        ({"sentiment": "neutral"}, first & (tone.abs() < 0.3)),
+        ({"cluster": [0, 2], "sentiment": "negative"}, first & documents.cluster.isin([0, 2]) & (tone <= -0.4)),
+        ({"sentiment": "neutral"}, first & (tone.abs() < 0.4)),
         (
             {"sentiment": "positive", "until": middle.year},
-            (tone >= 0.3) & (documents.date <= date(middle.year, 12, 31)),
+            (tone >= 0.4) & (documents.date <= date(middle.year, 12, 31)),
         ),
     ]:
         for query in queries[::5]:

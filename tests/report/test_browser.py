@@ -56,7 +56,7 @@ def test_series_equal_the_tables_and_the_documents(reader, results):
 
     distinct = documents[~documents["is_duplicate"]]
     negative = [
-        (distinct["tone"] <= -0.3).mean(),
+        (distinct["tone"] <= -0.4).mean(),
         (distinct["vader_compound"] <= -0.05).mean(),
         (distinct["polarity"] < 0).mean(),
     ]

@@ -4,17 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from mining.text.strings import as_mask, is_among
 from mining.text.tokens import Tokens
 from mining.text.tone.lexicon import Lexicon, Role, lexicon_with
 from mining.text.tone.pieces import split_pieces
 from mining.text.tone.rules import add_up, apply_modifiers, apply_moves, look_up
 
 _DIGITS = 4
+_IN_A_FEATURE = 0.65
 
 
 @dataclass(frozen=True)
@@ -36,12 +41,11 @@ def explain_tone(text: str, own_words: Mapping[str, float] | None = None) -> tup
     lexicon, pieces = lexicon_with(own_words or {}), split_pieces(Tokens.split(pa.array([text])))
     scores, roles, tones = _read(pieces, lexicon)
     words = [piece.lstrip("-") for piece in pieces.vocabulary.take(pieces.ids).to_pylist()]
-    starts = [place for place in range(len(words) + 1) if roles[place + 1] != Role.REST]
-    shown = (Role.THING, Role.MOVE, Role.STATE, Role.CHANGE, Role.MEND, Role.MODIFIER)
+    roles, tones = roles[1:], tones[1:]
     reasons = [
-        Reason(" ".join(words[start:stop]), Role(role).name.lower(), round(tone, 2) + 0.0)
-        for start, stop in zip(starts, starts[1:], strict=False)  # noqa: RUF007
-        if (role := roles[start + 1], tone := float(tones[start + 1])) and (tone or role in shown)
+        Reason(" ".join(words[start:stop]), Role(roles[start]).name.lower(), round(float(tones[start]), 2) + 0.0)
+        for start, stop in pairwise(np.flatnonzero(roles != Role.REST))
+        if tones[start] or Role.THING <= roles[start] <= Role.MEND
     ]
     return float(scores[0]), reasons
 
@@ -52,4 +56,18 @@ def _read(pieces: Tokens, lexicon: Lexicon) -> tuple[NDArray[np.float64], NDArra
     senses, roles, tones = look_up(pieces.ids, pieces.offsets, words, *phrases, lexicon.senses)
     apply_moves(senses, roles, tones, lexicon.senses)
     apply_modifiers(senses, roles, tones, lexicon.senses)
-    return add_up(senses, roles, tones, lexicon.senses, len(pieces)).round(_DIGITS) + 0.0, roles, tones
+    scores = add_up(senses, roles, tones, lexicon.senses, len(pieces))
+    scores[_are_features(pieces, words, lexicon)] *= _IN_A_FEATURE
+    return scores.round(_DIGITS) + 0.0, roles, tones
+
+
+def _are_features(pieces: Tokens, words: NDArray[Any], lexicon: Lexicon) -> NDArray[np.bool_]:
+    """Titles such as "The Art of War" or "Living With Floods", which name a subject and report nothing."""
+    # Title Case has two capitals or more, and no long word in lower case.
+    is_feature = pieces.sum_by_document(np.where(words["is_lower"], -np.inf, words["is_capitalised"])) > 1
+    firsts = pieces.vocabulary.take(pieces.ids[pieces.offsets[:-1][is_feature]])
+    has_sign = pieces.sum_by_document(lexicon.senses["softens"][words["sense"]])[is_feature] > 0
+    is_feature[is_feature] = has_sign | (
+        as_mask(pc.ends_with(firsts, "ing")) & ~is_among(firsts, ["Beijing", "Boeing"])
+    )
+    return is_feature

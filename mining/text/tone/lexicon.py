@@ -21,7 +21,7 @@ from mining.text.cleaning import clean_one
 from mining.text.stopwords import ENGLISH
 from mining.text.strings import as_mask, bytes_and_offsets, is_among
 from mining.text.tokens import Tokens
-from mining.text.tone.pieces import QUESTION, STOP, split_pieces
+from mining.text.tone.pieces import CLOSING, OPENING, QUESTION, STOP, split_pieces
 
 LISTS = ("similar", "good", "bad", "things", "rules")
 
@@ -47,7 +47,7 @@ class Role(IntEnum):
     END = 15
 
 
-_NUMBERS = ("value", "worth", "direction", "good", "bad", "before", "after")
+_NUMBERS = ("value", "worth", "direction", "good", "bad", "before", "after", "softens")
 SENSE = np.dtype([("role", "i1"), ("is_own", "?"), *((name, "f4") for name in _NUMBERS)], align=True)
 """What a word or phrase means: one for each group in the lists. Sense 0 is that of an unknown word."""
 
@@ -57,10 +57,12 @@ WORD = np.dtype([("sense", "i4"), ("stem", "i4"), ("is_capitalised", "?"), ("is_
 STEP = np.dtype([("key", "i8"), ("sense", "i4"), ("node", "i4")])
 """A branch of the tree of phrases. Its key is `node << 32 | stem`, and sense 0 means that no phrase ends there."""
 
-_NUMBER_SENSE = 1
+_NUMBER_SENSE, OPENING_SENSE, CLOSING_SENSE = 1, 2, 3
 _FIXED: list[tuple[Role, list[str]]] = [
     (Role.NONE, []),
     (Role.FILLER, []),
+    (Role.FILLER, [OPENING]),
+    (Role.FILLER, [CLOSING]),
     (Role.STOP, [STOP]),
     (Role.QUESTION, [QUESTION]),
 ]
@@ -153,7 +155,9 @@ def _build(own_words: tuple[tuple[str, float], ...]) -> Lexicon:
 
 def _as_pieces(words: str) -> str:
     pieces = split_pieces(Tokens.split(pa.array([clean_one(words).lower()])))
-    return " ".join(piece.lstrip("-") for piece in pieces.vocabulary.take(pieces.ids).to_pylist() if piece != STOP)
+    return " ".join(
+        piece.lstrip("-") for piece in pieces.vocabulary.take(pieces.ids).to_pylist() if piece not in (STOP, CLOSING)
+    )
 
 
 def _number_stems(words: set[str]) -> dict[str, int]:

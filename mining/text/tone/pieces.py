@@ -11,8 +11,10 @@ from mining.text.strings import bytes_and_offsets
 from mining.text.tokens import Tokens
 
 STOP, QUESTION = ".", "?"
+OPENING, CLOSING = "(", ")"  # stand for the quotation marks around what may be a title
 
-_SPACE, _STOP, _QUESTION, _BREAK, _COLON, _COMMA, _HYPHEN, _SLASH, _APOSTROPHE = b" .?;:,-/'"
+_SPACE, _STOP, _QUESTION, _BREAK, _COLON, _COMMA, _HYPHEN, _SLASH, _APOSTROPHE, _QUOTE = b" .?;:,-/'\""
+_OPENING, _CLOSING = (OPENING + CLOSING).encode()
 _IS_SILENT = np.isin(np.arange(256), list(b"\"'()[]!.,:"))
 _IS_MARK = _IS_SILENT | np.isin(np.arange(256), list(b"?;-/"))
 _MAY_END_SENTENCE = np.isin(np.arange(256), list(b".!?\"')]"))
@@ -46,6 +48,9 @@ def _space_out(
                 size += 1
             elif byte == _APOSTROPHE and not ends_word and data[at] | 32 == ord("s"):
                 at += at + 1 == stop or _IS_MARK[data[at + 1]]
+            elif byte in (_APOSTROPHE, _QUOTE) and (ends_word or at - 1 == offsets[token]):
+                spaced[size + 1] = _CLOSING if ends_word else _OPENING
+                size += 3
             elif byte == _SLASH:
                 size += 1
             elif byte == _HYPHEN and not ends_word and (at - 1 == offsets[token] or data[at - 2] != _HYPHEN):

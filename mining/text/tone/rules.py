@@ -9,10 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mining.text.compiled import compiled
-from mining.text.tone.lexicon import Role
+from mining.text.tone.lexicon import CLOSING_SENSE, OPENING_SENSE, Role
 
 Numbers = NDArray[np.int32]
-Senses, Roles, Tones, Records = NDArray[np.int32], NDArray[np.int8], NDArray[np.float32], NDArray[Any]
+Senses = NDArray[np.int32]
+Roles = NDArray[np.int8]
+Tones = NDArray[np.float32]
+Records = NDArray[Any]
 
 # Compiled loops compare plain numbers.
 _NONE, _FILLER, _REST, _LINK, _MOOD, _THING, _MODIFIER, _MOVE, _STATE, _CHANGE, _MEND = map(int, [*Role][: Role.PAUSE])
@@ -22,7 +25,6 @@ _PAUSE, _JOIN, _QUESTION, _STOP, _END = map(int, [*Role][Role.PAUSE :])
 _BACK_TO_GOOD, _BACK_TO_BAD, _AHEAD, _SCOPE = 14, 5, 3, 3
 _FURTHEST = 40  # pieces of any kind, which keeps the time linear
 
-_OUTWEIGHED = 0.2  # what is left of a thing's own tone, once a move has said the opposite
 _ASKED = 0.6  # of a question's tone
 _GOOD_OFFSETS_BAD = 0.6
 _LEAST_SAY = 0.1  # of a sentence without tone, where one of tone 0.9 has 1
@@ -36,7 +38,7 @@ def look_up(
     size = len(ids) + len(offsets)
     senses, roles, tones = np.zeros(size, np.int32), np.full(size, _END, np.int8), np.zeros(size, np.float32)
     for text in range(len(offsets) - 1):
-        at, stop, capitals_tell = offsets[text], offsets[text + 1], False
+        at, stop, capitals_tell, in_title = offsets[text], offsets[text + 1], False, False
         while at < stop:
             word = words[ids[at]]
             sense, node, length = word["sense"], word["stem"], 1
@@ -54,10 +56,11 @@ def look_up(
                 if phrases[step]["sense"]:
                     sense, length = phrases[step]["sense"], ahead + 1 - at
             role = known[sense]["role"]
-            is_name = capitals_tell and word["is_capitalised"] and not known[sense]["is_own"]
-            if is_name and role != _THING and role < _PAUSE:  # as in "talks with Progress Software"
+            is_name = (capitals_tell or in_title) and word["is_capitalised"] and not known[sense]["is_own"]
+            if is_name and (role != _THING or in_title) and role < _PAUSE:  # "talks with Victory Bank", "'War Horse'"
                 sense, role = 0, _NONE
             capitals_tell = word["is_lower"] or (capitals_tell and role < _JOIN)
+            in_title = sense == OPENING_SENSE or (in_title and sense != CLOSING_SENSE)
             place = at + text + 1
             senses[place], roles[place], tones[place] = sense, role, known[sense]["value"]
             for rest in range(place + 1, place + length):
@@ -91,16 +94,13 @@ def apply_moves(senses: Senses, roles: Roles, tones: Tones, known: Records) -> N
             tones[at] = 0
             continue
         last_moved = thing
-        if role != _MEND:
-            tones[at] = known[senses[at]]["direction"] * known[senses[thing]]["worth"]
+        tones[at] = known[senses[at]]["direction"] * (1 if role == _MEND else known[senses[thing]]["worth"])
         first = min(at, thing)
-        while roles[first - 1] == _THING or roles[first - 1] == _REST:
+        while roles[first - 1] in (_THING, _REST, _MOOD) and at - first < _FURTHEST:  # "swine flu deaths"
             first -= 1
-            if at - first > _FURTHEST:
-                break
         for place in range(first, max(at, thing) + 1):
-            if roles[place] == _THING and tones[place] * tones[at] < 0:
-                tones[place] *= _OUTWEIGHED
+            if (roles[place] == _THING or place < thing < at) and tones[place] * tones[at] < 0:
+                tones[place] = 0  # the move has said the opposite
 
 
 @compiled
@@ -111,6 +111,8 @@ def _thing_before(senses: Senses, roles: Roles, known: Records, at: int) -> int:
         role = roles[place]
         if role >= _JOIN or (found and role >= _MOVE) or distance > _BACK_TO_GOOD:
             break
+        if role == _PAUSE and roles[at] != _STATE:
+            distance += _BACK_TO_BAD
         if role == _THING:
             worth = known[senses[place]]["worth"]
             if is_open and (worth or not found) and (worth >= 0 or distance <= _BACK_TO_BAD):
@@ -169,12 +171,14 @@ def add_up(senses: Senses, roles: Roles, tones: Tones, known: Records, texts: in
     """
     scores, text = np.zeros(texts), 0
     good = bad = total = 0.0
-    weight, length, says = 1.0, 0, 0.0
+    weight, background, length, says = 1.0, 1.0, 0, 0.0
     for at in range(1, len(roles)):
         role = roles[at]
         if role < _PAUSE:
             length += 1
-            tones[at] *= weight
+            tones[at] *= weight * (background if role <= _THING else 1.0)
+            if role != _FILLER:
+                background = known[senses[at]]["after"] if role == _LINK else 1.0
             tone = min(max(tones[at], -1.0), 1.0)
             if tone > 0:
                 good = np.sqrt(good**2 + (1 - good**2) * tone**2)
@@ -190,7 +194,7 @@ def add_up(senses: Senses, roles: Roles, tones: Tones, known: Records, texts: in
             tone *= _ASKED if role == _QUESTION else 1.0
             say = length * (_LEAST_SAY + abs(tone))
             total, says = total + say * tone, says + say
-            good, bad, weight, length = 0.0, 0.0, 1.0, 0
+            good, bad, weight, background, length = 0.0, 0.0, 1.0, 1.0, 0
             if role == _END:
                 scores[text] = total / says if says else 0.0
                 text, total, says = text + 1, 0.0, 0.0

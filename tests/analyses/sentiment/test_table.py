@@ -17,7 +17,7 @@ def test_totals_are_those_of_the_documents(demo_rows, tmp_path, duplicates):
     table["period"] = table.period.fillna(date.max)
 
     for method, scores, band in (
-        ("tone", documents.tone, 0.3),
+        ("tone", documents.tone, 0.4),
         ("vader", documents.vader_compound, 0.05),
         ("textblob", documents.polarity, 1e-300),
     ):
