@@ -1,8 +1,14 @@
-"""From the model's spans to mentions: named, overruled by aliases, and placed in the original text."""
+"""From the model's spans to mentions: named, overruled by aliases, and placed in the original text.
+
+A mention depends on its own text alone. Which entity it means is settled later, by the whole corpus.
+"""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
+from enum import IntEnum
+from functools import cache, lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -11,26 +17,69 @@ from numpy.typing import NDArray
 
 from mining.analyses.entities.aliases import find_aliases
 from mining.analyses.entities.spans import in_original
-from mining.features.tagging.lexicon import WIRE_LABELS
+from mining.features.tagging.casing import has_natural_case
+from mining.features.tagging.known import known_names, name_of
+from mining.features.tagging.lexicon import WIRE_LABELS, natural_form
+from mining.text.companies import SURE_FORMS
+from mining.text.tokens import Tokens
 
 OTHER = "other"
+KINDS = ("person", "place", "organisation", OTHER)
 
-_KINDS = {"PERSON": "person", "PER": "person", "GPE": "place", "LOC": "place", "ORG": "organisation"}
-_INITIALS = r"^(?:\p{Lu}\.)+\p{Lu}\.?$"
-_LABEL = rf"(?:[A-Z]+ )?(?:{WIRE_LABELS})-|UPDATE \d-"
-_AROUND_A_NAME = rf"""^(?:["'( ]+|[Tt]he |{_LABEL})*(.+?)(?:'[sS]|["',:; -])*$"""
+
+class Case(IntEnum):
+    """How far a spelling can be trusted."""
+
+    NONE = 0  # the text is all in lower case or capitals, so the spelling is a guess
+    TITLE = 1
+    NATURAL = 2
+    ALIAS = 3
+
+
+class Cue(IntEnum):
+    """What a mention's surroundings say of its kind."""
+
+    NONE = 0
+    AFTER_IN = 1
+    AFTER_TITLE = 2
+    LABEL = 3  # before a colon, or in capitals at the start, as in "DIARY - Events"
+    COMPANY = 4  # with "Inc" or the like
+    ORDINARY = 5  # an ordinary word, with no capital or one that only opens the text
+
+
+_KIND_OF_TYPE = {"PERSON": "person", "PER": "person", "GPE": "place", "LOC": "place", "ORG": "organisation"}
+_AMOUNTS = frozenset(["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"])
+_TITLES = "mr mrs ms dr president senator sen governor gov mayor premier minister pm judge coach chancellor"
+_CUES = {"in": Cue.AFTER_IN, "near": Cue.AFTER_IN} | dict.fromkeys(_TITLES.split(), Cue.AFTER_TITLE)
+_LONGEST_CUE = max(map(len, _CUES)) + 3
+_LABEL = rf"(?:[A-Z]+ )?(?:{WIRE_LABELS})-|UPDATE \d-|[A-Z]{{5,}}-(?=[A-Z][a-z])"
+_AROUND_A_NAME = re.compile(
+    rf"""(?:["'( ]|[Tt]he |(?:Mrs?|Ms|President|Senator)\.? |{_LABEL})*(.+?)(?:'[sS]|["',:; -])*""", re.DOTALL
+)
+_COMPANY = re.compile(rf"(?i) (?:{SURE_FORMS}|llc)\b")
+_LONGEST_NAME = 200
+_LONGEST_HEADLINE = 300  # characters
+_FOUND = pa.schema(
+    {"name": pa.string(), "spelling": pa.string(), "case": pa.int8(), "cue": pa.int8(), "own_kind": pa.string()}
+)
+
+
+def kinds_of(types: pa.Array) -> pa.Array:
+    places = pc.index_in(types, pa.array(_KIND_OF_TYPE.keys()))
+    return pa.array(_KIND_OF_TYPE.values()).take(places).fill_null(OTHER)
 
 
 def find_mentions(
     texts: pa.StringArray, cleaned: pa.StringArray, found: pa.ListArray, aliases: Mapping[str, str]
 ) -> pa.Table:
-    """The `position` of its text, `start`, `end`, `text`, `entity`, `type` and `kind` of each mention, in order.
+    """In order, each mention's `position` (of its text), `start`, `end`, `text` and `type`, and what `_describe` says.
 
     `found` has the model's spans in each cleaned text, and is null for a text to pass over.
     """
-    spans = pa.Table.from_struct_array(found.flatten())
-    mentions = spans.drop_columns("name").add_column(0, "position", pc.list_parent_indices(found))
-    mentions = mentions.append_column("entity", _plain_names(spans["name"]))
+    spans = pa.Table.from_struct_array(found.flatten()).add_column(0, "position", pc.list_parent_indices(found))
+    mentions = spans.select(["position", "start", "end", "type"])
+    described = _describe(spans, cleaned)
+    mentions = pa.table([*mentions.columns, *described.columns], names=mentions.column_names + _FOUND.names)
     if aliases:
         mentions = _overrule(mentions, find_aliases(pc.if_else(found.is_valid(), cleaned, ""), aliases))
 
@@ -38,27 +87,82 @@ def find_mentions(
     originals = texts.to_pylist()
     for position in np.intersect1d(positions, np.flatnonzero(pc.not_equal(texts, cleaned))):
         own = slice(*positions.searchsorted([position, position + 1]))
-        moved = in_original(originals[position], list(zip(starts[own], ends[own], strict=True)))
+        moved = in_original(
+            originals[position], cleaned[position].as_py(), list(zip(starts[own], ends[own], strict=True))
+        )
         starts[own], ends[own] = np.transpose(moved)
     places = zip(positions.tolist(), starts.tolist(), ends.tolist(), strict=True)
     written = pa.array([originals[position][start:end] for position, start, end in places], pa.string())
-    kinds = pa.array(_KINDS.values()).take(pc.index_in(mentions["type"], pa.array(_KINDS.keys()))).fill_null(OTHER)
-    named = {"entity": mentions["entity"], "type": mentions["type"], "kind": kinds}
-    return pa.table({"position": positions, "start": starts, "end": ends, "text": written, **named})
+    placed = {"position": positions, "start": starts, "end": ends, "text": written}
+    return pa.table(placed | {name: mentions[name] for name in ("type", *_FOUND.names)})
 
 
-def _plain_names(names: pa.ChunkedArray) -> pa.StringArray:
-    """Without what the model takes in around them: "the BBC's" and "BRIEF-BBC" are "BBC". "U.S." is "US"."""
-    distinct = names.combine_chunks().dictionary_encode()
-    plain = pc.replace_substring_regex(distinct.dictionary, _AROUND_A_NAME, r"\1")
-    plain = pc.if_else(pc.match_substring_regex(plain, _INITIALS), pc.replace_substring(plain, ".", ""), plain)
-    return plain.take(distinct.indices)
+def _describe(spans: pa.Table, cleaned: pa.StringArray) -> pa.Table:
+    """Each span's `name`, which is null for an amount, its `spelling` and that's `case`, and its `cue`."""
+    is_mixed = ~np.asarray(pc.or_(pc.utf8_is_lower(cleaned), pc.utf8_is_upper(cleaned)))
+    cases = np.where(has_natural_case(Tokens.split(cleaned)), Case.NATURAL, is_mixed * Case.TITLE).tolist()
+    texts, last_position = cleaned.to_pylist(), -1
+    rows: list[tuple[str | None, str, int, Cue, str]] = []
+    introduced: dict[str, tuple[str, str]] = {}
+    for position, start, end, label, tagged in zip(
+        *(spans[column].to_pylist() for column in ("position", "start", "end", "type", "name")), strict=True
+    ):
+        text, case, (first, last, name, is_ordinary) = texts[position], cases[position], _trim(tagged, start == 0)
+        spelling = text[start + first : start + last].replace("\n", " ") if case else tagged[first:last]
+        if label in _AMOUNTS or not name:
+            rows.append((None, spelling, case, Cue.NONE, ""))
+            continue
+        if position != last_position:
+            introduced, last_position = {}, position
+        # An article gives a person's name in full, and the surname from then on. In a headline those are two people.
+        if name in introduced:
+            name, spelling = introduced[name]
+        elif " " in name and label == "PERSON" and len(text) > _LONGEST_HEADLINE:
+            introduced[name.rpartition(" ")[2]] = name, spelling
+        is_label = start == 0 and spelling.isupper() and (not case or "-" in text[end - 1 : end + 2])
+        cue = Cue.ORDINARY if is_ordinary else Cue.LABEL if is_label else _cue(text, start + first, start + last)
+        rows.append((name, spelling, case, cue, ""))
+    columns = zip(*rows, strict=True) if rows else [()] * len(_FOUND)
+    return pa.table(
+        [pa.array(column, field.type) for column, field in zip(columns, _FOUND, strict=True)], schema=_FOUND
+    )
 
 
-def _overrule(mentions: pa.Table, own: pa.Table) -> pa.Table:
+@lru_cache(maxsize=2**16)
+def _trim(span: str, opens_text: bool) -> tuple[int, int, str, bool]:
+    """Where the name is in a span such as "the BBC's" or "BRIEF-BBC", the name, and whether it is ordinary words."""
+    inner = _AROUND_A_NAME.fullmatch(span) if len(span) <= _LONGEST_NAME else None
+    first, last = inner.span(1) if inner else (0, len(span))
+    if span[last : last + 2] == "'s" and name_of(span[first : last + 2]) in _possessive_names():
+        last += 2
+    head, _, rest = span[first:last].partition(" ")
+    is_only_first = opens_text and head.isalpha() and head.istitle() and natural_form(head.lower()).islower()
+    if is_only_first and name_of(rest) in known_names() and name_of(span[first:last]) not in known_names():
+        return last - len(rest), last, name_of(rest), False  # "Rural Queensland"
+    return first, last, name_of(span[first:last]), (head.islower() or is_only_first) and rest == rest.lower()
+
+
+@cache
+def _possessive_names() -> frozenset[str]:
+    return frozenset(name for name, known in known_names().items() if known.spelling.endswith("'s"))
+
+
+def _cue(text: str, start: int, end: int) -> Cue:
+    if text[end : end + 1] == ":":
+        return Cue.LABEL
+    if _COMPANY.search(text, start, end + _LONGEST_CUE):
+        return Cue.COMPANY
+    before = text[max(start - _LONGEST_CUE, 0) : start].split()
+    return _CUES.get(before[-1].lower().rstrip("."), Cue.NONE) if before else Cue.NONE
+
+
+def _overrule(mentions: pa.Table, found: pa.Table) -> pa.Table:
     def along_all_texts(table: pa.Table, side: str) -> NDArray[np.int64]:
         return np.asarray(np.asarray(table["position"]) << 32 | np.asarray(table[side]))
 
+    names = pa.array(map(name_of, found["entity"].to_pylist()), pa.string())
+    described = [names, found["entity"], *(np.full(len(found), code, np.int8) for code in (Case.ALIAS, Cue.NONE))]
+    own = pa.table([*found.drop_columns("entity").columns, *described, kinds_of(found["type"])], schema=mentions.schema)
     begun = along_all_texts(own, "start").searchsorted(along_all_texts(mentions, "end"))
     ended = along_all_texts(own, "end").searchsorted(along_all_texts(mentions, "start"), "right")
     kept = pa.concat_tables([mentions.filter(begun == ended), own])

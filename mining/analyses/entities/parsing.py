@@ -6,9 +6,12 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
+from mining.analyses.entities.evidence import count_evidence, profiles_of
 from mining.analyses.entities.mentions import find_mentions
+from mining.analyses.entities.resolving import directory_of
 from mining.analyses.entities.spans import in_original
 from mining.errors import InputError
 from mining.features.tagging import ParsingSettings
@@ -60,7 +63,7 @@ class Parse:
 
 
 def parse(text: str, settings: ParsingSettings) -> Parse:
-    """The entities are those that a run finds. Places are in the text as given, and `head` is a token's number."""
+    """The entities are those of a run on this text alone. Places are in the text as given; `head` is a token."""
     texts = pa.array([text])
     cleaned = clean(texts)
     words = Tokens.split(cleaned)
@@ -68,17 +71,25 @@ def parse(text: str, settings: ParsingSettings) -> Parse:
         raise InputError(f"TEXT has {len(words.ids):,} words. Give from 1 to {PASSAGE_WORDS:,}.")
     words = restore_case(words) if settings.restore_case else words
     found = tag(settings.spacy_model, words, ["entities"], plainly=True)["entities"]
-    entities = find_mentions(texts, cleaned, found, settings.alias).drop_columns("position").to_pylist()
+    entities = _resolve(find_mentions(texts, cleaned, found, settings.alias))
 
     nlp, tagged_as = load(settings.spacy_model), joined(words)[0].as_py()
     with borrowed(nlp):
         doc = nlp(tagged_as)
-        places = in_original(text, [(token.idx, token.idx + len(token)) for token in doc])
+        places = in_original(text, cleaned[0].as_py(), [(token.idx, token.idx + len(token)) for token in doc])
         tokens = [
             {"token": token.i, "start": start, "end": end, "text": text[start:end], **_describe(token)}
             for token, (start, end) in zip(doc, places, strict=True)
         ]
     return Parse(text, tagged_as, tokens, entities)
+
+
+def _resolve(mentions: pa.Table) -> list[dict[str, Any]]:
+    every = np.ones(len(mentions), np.bool_)
+    resolved = directory_of(profiles_of([count_evidence(mentions, every, every)])).resolve(mentions)
+    columns = {name: mentions[name] for name in ("start", "end", "text")}
+    columns |= {"entity": resolved["entity"], "type": mentions["type"], "kind": resolved["kind"]}
+    return list(pa.table(columns).to_pylist())
 
 
 def _describe(token: Any) -> dict[str, Any]:

@@ -7,10 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mining.algorithms.excerpts import LONGEST_EXCERPT
-from mining.algorithms.periods import rows_by_day
+from mining.algorithms.periods import Timeline, rows_by_day
 from mining.algorithms.totals import sum_by, with_shares
-from mining.analyses.entities.counting import count_names, mentions_of
-from mining.analyses.entities.mentions import OTHER, find_mentions
+from mining.analyses.entities.counting import count_names, learn_names, mentions_of
+from mining.analyses.entities.mentions import OTHER, find_mentions, kinds_of
+from mining.analyses.entities.resolving import Directory
 from mining.corpus.corpus import Corpus
 from mining.corpus.partition import Partition
 from mining.corpus.sampling import tickets_of
@@ -28,18 +29,11 @@ class Entities(Steps):
     def prepare(self, corpus: Corpus, journal: Journal) -> Corpus:
         return corpus.derive(self._find_mentions, label="find mentions")
 
-    def itemise(self, partition: Partition) -> Tables:
-        mentions = mentions_of(partition)
-        rows = partition.rows.select(["source", "row", "date", "is_duplicate"]).take(mentions["position"])
-        columns = {name: rows[name] for name in ("source", "row", "date")}
-        columns |= {name: mentions[name] for name in mentions.column_names if name != "position"}
-        return marked({"entity_mentions": pa.table(columns | {"is_duplicate": rows["is_duplicate"]})}, self.settings)
-
     def tally(self, partition: Partition) -> Tables:
         mentions = mentions_of(partition)
         is_counted = pa.array(partition.counted[np.asarray(mentions["position"])])
         tally = {
-            "types": mentions.select(["type", "kind"]).append_column("count", is_counted),
+            "types": pa.table({"type": mentions["type"], "kind": kinds_of(mentions["type"]), "count": is_counted}),
             "days": rows_by_day(partition.column("date")),
             "examples": _examples(partition, mentions),
         }
@@ -53,32 +47,46 @@ class Entities(Steps):
         }
 
     def finish(self, tally: Tables, corpus: Corpus, journal: Journal) -> Tables:
-        tables = {
+        directory = learn_names(corpus, journal)
+        tables = count_names(corpus, journal, directory, self.settings)
+        tables |= {
+            "entity_trends": Timeline.of(tally["days"], self.settings).gather(
+                tables["entity_trends"], ["entity", "kind"]
+            ),
             "entity_types": with_shares(tally["types"]),
-            "entity_examples": tally["examples"].drop_columns("ticket"),
+            "entity_examples": _resolve_examples(tally["examples"], directory),
         }
-        return marked(tables | count_names(corpus, journal, tally["days"]), self.settings)
+        return marked(tables, self.settings)
 
     def _find_mentions(self, partition: Partition) -> Columns:
         found = tags_of(partition, "entities")
         mentions = find_mentions(partition.column("text"), partition.cleaned, found, self.settings.alias)
         offsets = np.asarray(mentions["position"]).searchsorted(np.arange(len(partition) + 1)).astype(np.int32)
         columns = [column.combine_chunks() for column in mentions.columns]
-        return {
-            "mentions": pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(columns, mentions.column_names))
-        }
+        found = pa.StructArray.from_arrays(columns, mentions.column_names)
+        return {"mentions": pa.ListArray.from_arrays(offsets, found)}
 
 
 def _examples(partition: Partition, mentions: pa.Table) -> pa.Table:
     """A random few of the short texts that name someone or somewhere, with their spans."""
     positions, texts = np.asarray(mentions["position"]), partition.column("text")
     is_eligible = (np.asarray(pc.utf8_length(texts)) <= LONGEST_EXCERPT) & ~np.asarray(partition.column("is_duplicate"))
-    eligible = np.intersect1d(positions[np.asarray(pc.not_equal(mentions["kind"], OTHER))], np.flatnonzero(is_eligible))
+    eligible = np.intersect1d(
+        positions[np.asarray(pc.not_equal(kinds_of(mentions["type"]), OTHER))], np.flatnonzero(is_eligible)
+    )
     tickets = tickets_of(partition)
     chosen = np.sort(eligible[np.argsort(tickets[eligible])[:_EXAMPLES]])
-    shown = mentions.filter(np.isin(positions, chosen))
-    offsets = np.append(np.asarray(shown["position"]).searchsorted(chosen), len(shown)).astype(np.int32)
+    shown = pc.take(partition.feature("mentions"), chosen)
+    return pa.table({"ticket": tickets[chosen], "text": texts.take(chosen), "mentions": shown})
+
+
+def _resolve_examples(examples: pa.Table, directory: Directory) -> pa.Table:
+    lists = examples["mentions"].combine_chunks()
+    mentions = pa.Table.from_struct_array(lists.flatten())
+    mentions = mentions.append_column("kind", directory.resolve(mentions)["kind"])
+    offsets = np.append(0, np.cumsum(np.asarray(lists.value_lengths()))).astype(np.int32)
     spans = {
-        f"{name}s": pa.ListArray.from_arrays(offsets, shown[name].combine_chunks()) for name in ("start", "end", "type")
+        f"{name}s": pa.ListArray.from_arrays(offsets, mentions[name].combine_chunks())
+        for name in ("start", "end", "type", "kind")
     }
-    return pa.table({"ticket": tickets[chosen], "text": texts.take(chosen), **spans})
+    return pa.table({"text": examples["text"], **spans})

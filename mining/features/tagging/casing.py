@@ -9,7 +9,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mining.features.tagging.lexicon import WIRE_LABELS, is_known, natural_form, phrases
+from mining.features.tagging.known import given_names, known_names
+from mining.features.tagging.lexicon import (
+    WIRE_LABELS,
+    is_known,
+    is_known_acronym,
+    may_be_surname,
+    natural_form,
+    phrases,
+)
 from mining.text.companies import SURE_FORMS
 from mining.text.sentences import ends_sentence
 from mining.text.stopwords import ENGLISH
@@ -17,7 +25,7 @@ from mining.text.strings import Mask, is_among, matches
 from mining.text.tokens import Tokens
 
 _OPENS_NAMES = "north south east west mount port lake cape"
-_CLOSES_NAMES = """
+CLOSES_NAMES = """
     air airlines airways bank brands capital cement chemical city communications corporation electric electronics energy
     financial foods gas group health holdings industries insurance international life limited media mining motor motors
     networks oil partners petroleum pharma power resources sciences securities solar steel systems technologies telecom
@@ -54,6 +62,7 @@ def restore_case(texts: Tokens) -> Tokens:
 
     opens_sentence = (places == 0) | np.roll(ends_sentence(texts.vocabulary)[texts.ids], 1)
     has_capital = opens_sentence | _extends_name(texts, opens_sentence) | _capitals_of_phrases(texts)
+    has_capital |= _is_in_full_name(texts, opens_sentence)
     return _respell(texts, is_restored & has_capital, _capitalise)
 
 
@@ -72,9 +81,23 @@ def _extends_name(texts: Tokens, opens_sentence: Mask) -> Mask:
     ]
     return (
         (is_one_of(_OPENS_NAMES.split()) & precedes(r"^\p{Lu}\p{Ll}"))
-        | (is_one_of(_CLOSES_NAMES.split()) & np.roll(is_unlisted_name[texts.ids], 1))
+        | (is_one_of(CLOSES_NAMES.split()) & np.roll(is_unlisted_name[texts.ids], 1))
         | (~is_one_of(ENGLISH) & precedes(_ENDS_COMPANY))
     )
+
+
+def _is_in_full_name(texts: Tokens, opens_sentence: Mask) -> Mask:
+    """The ordinary words of "Mike pence" and "bill Clinton"."""
+    words = pc.replace_substring_regex(texts.vocabulary, r"(?:'s)?\pP*$", "")
+    lowered = pc.utf8_lower(texts.vocabulary)
+    follows_given = np.roll(is_among(lowered, given_names(only_sure=True))[texts.ids], 1) & ~opens_sentence
+    is_surname = np.zeros(len(words), np.bool_)
+    asked = np.unique(texts.ids[follows_given])
+    is_surname[asked] = [word not in ENGLISH and may_be_surname(word) for word in words.take(asked).to_pylist()]
+
+    is_name = matches(words, r"^\p{Lu}\p{Ll}") & ~is_among(pc.utf8_lower(words), known_names())
+    precedes_name = np.roll(is_name[texts.ids] & ~opens_sentence, -1)
+    return (follows_given & is_surname[texts.ids]) | (is_among(lowered, given_names())[texts.ids] & precedes_name)
 
 
 def _restore_part(part: re.Match[str]) -> str:
@@ -83,7 +106,12 @@ def _restore_part(part: re.Match[str]) -> str:
         return written.upper()
     if part["ending"] or part["negation"]:
         return written.lower()
-    return natural_form(written.lower()) if written[1:] == written[1:].lower() else written  # "NSW" and "eBay" stay
+    if written[1:] != written[1:].lower():  # "NSW" and "eBay" stay
+        return written
+    form = natural_form(written.lower())
+    # Title Case keeps an acronym's capitals, so "Ted" and "Los" are none.
+    is_no_acronym = written[0].isupper() and form.isupper() and not is_known_acronym(written.lower())
+    return written if is_no_acronym else form
 
 
 def _restore_label(word: str) -> str:

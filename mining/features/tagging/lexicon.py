@@ -6,12 +6,15 @@ import re
 from collections.abc import Mapping
 from functools import cache
 
+from mining.features.tagging.known import given_names, known_names
 from mining.text.textblob_lists import read_list
 
 _IN_THE_NEWS = """
-    China Turkey Japan Brazil Jersey Guinea Wales Gulf French Dutch Czech US UN EU GM PM TV Fed Senate Congress
-    Treasury Bush Trump Apple Amazon Google Shell John Dow I Jan Feb March Aug Sept Oct Nov Dec Inc Corp Ltd Plc Moody
-    pct mln bln govt vs euro euros forex bourse qtr yr mth adj finmin cenbank cbank dlr stg eur bpd shrs mkt
+    China Turkey Japan Brazil Jersey Guinea Wales Gulf French Dutch Czech US UN EU GM PM TV Fed Senate Congress Treasury
+    Bush Trump Apple Amazon Google Shell John Dow I Jan Feb March Aug Sept Oct Nov Dec Inc Corp Ltd Plc Moody Aussies
+    Arctic Pacific Manila NT ALP HP MLS Pentagon Medicare Cisco Dell Fiat Tesla Knicks Wallabies Springboks Rudd uni
+    oppn croc bikie harbour dept matchup pct mln bln govt vs euro euros forex bourse qtr yr mth adj finmin cenbank cbank
+    dlr stg eur bpd shrs mkt
 """
 """Where headlines differ from the lists: ordinary words that are mostly names, and the shorthand of news wires."""
 
@@ -21,13 +24,7 @@ WIRE_LABELS = (
 )
 """A pattern for what wires put before a headline, as in "BRIEF-Shares fall"."""
 
-_PHRASES = """
-    United States, United Nations, United Kingdom, United Arab Emirates, European Union, Middle East, White House,
-    Wall Street, Wall St, World Bank, World Cup, Red Cross, Supreme Court, Federal Reserve, Ivory Coast, Gold Coast,
-    West Bank, Northern Territory, Bank of England, Bank of America, Bank of Japan, Islamic State,
-    State Department, New York, New Zealand, New Delhi, New Jersey, New Mexico, New Orleans, New England,
-    New Hampshire, New Guinea, New South Wales, Sri Lanka, Los Angeles, bin Laden
-"""
+_PHRASES = ("bin Laden",)
 _NEWS_FORMS = {form.lower(): form for form in _IN_THE_NEWS.split()}
 _NATIONALITY_ENDINGS = ("an", "ish", "ese", "i")
 _LONGEST_ACRONYM = 3
@@ -39,6 +36,23 @@ def natural_form(word: str) -> str:
     """Of a word in lower case."""
     if word in _NEWS_FORMS:
         return _NEWS_FORMS[word]
+    if word in given_names(only_sure=True):
+        return word.capitalize()
+    form = _dictionary_form(word)
+    return form if form.islower() else _words_of_known_names().get(word, form)
+
+
+def is_known_acronym(word: str) -> bool:
+    """Of a word in lower case that is no ordinary word too, as "us" is."""
+    return word in known_names() and word != "us"
+
+
+def may_be_surname(word: str) -> bool:
+    """Of an ordinary word in lower case: "pence" and "gates" may, and "meets" and "visit" may not."""
+    return word.capitalize() in _listed_forms().get(word, []) and word in _nouns_and_adjectives()
+
+
+def _dictionary_form(word: str) -> str:
     listed, capitalised = _listed_forms().get(word, []), word.capitalize()
     known = [form for form in (word, capitalised, word.upper()) if is_known(form)]
     # Both lists have strays in lower case, so the other one must agree, and a nationality keeps its capital anyway.
@@ -61,6 +75,8 @@ def _guess(word: str) -> str:
     stem = word.removesuffix("s")
     if stem.upper() in _listed_forms().get(stem, [])[:1]:
         return stem.upper() + "s"
+    if word.startswith("mc"):
+        return "Mc" + word[2:].capitalize()
     return word if stem in _listed_forms().get(stem, []) and is_known(stem) else word.capitalize()
 
 
@@ -68,7 +84,17 @@ def _guess(word: str) -> str:
 def phrases() -> list[str]:
     """Names of several words."""
     listed = [re.sub(r" (?:PERS|LOC|ORG)$", "", " ".join(entry)) for entry in read_list("entities")]
-    return [name for name in listed if " " in name] + [name.strip() for name in _PHRASES.split(",")]
+    return sorted({name for name in (*listed, *_PHRASES, *(k.spelling for k in known_names().values())) if " " in name})
+
+
+@cache
+def _words_of_known_names() -> dict[str, str]:
+    return {word.lower(): word for known in known_names().values() for word in known.spelling.split()}
+
+
+@cache
+def _nouns_and_adjectives() -> frozenset[str]:
+    return frozenset(entry[0] for entry in read_list("lexicon") if entry[1:] and entry[1] in ("NN", "NNS", "JJ"))
 
 
 @cache

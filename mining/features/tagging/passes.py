@@ -21,6 +21,7 @@ from mining.corpus.workspace import Workspace
 from mining.engine.shuffling import KeyRange
 from mining.features.tagging import TaggingSettings
 from mining.features.tagging.casing import restore_case
+from mining.features.tagging.model import load
 from mining.features.tagging.tagger import tag
 from mining.process_wide import single_threaded
 from mining.steps import Corpus, Journal, all_parts
@@ -51,8 +52,9 @@ def tags_of(partition: Partition, part: str) -> pa.ListArray:
 
 
 def _in_sample(partition: Partition, settings: TaggingSettings) -> NDArray[np.bool_]:
-    """Equal texts are in or out together, in any partition and on any night."""
-    return tickets_of(partition) <= highest_ticket(settings.tag_sample)
+    """Equal texts are in or out together, in any partition and on any night. An English model reads only English."""
+    is_readable = partition.is_english | (load(settings.spacy_model).lang != "en")
+    return np.asarray(is_readable & (tickets_of(partition) <= highest_ticket(settings.tag_sample)))
 
 
 def _tag_partition(partition: Partition, settings: TaggingSettings, has_stored_tags: bool) -> int:

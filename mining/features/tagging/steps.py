@@ -13,6 +13,7 @@ from mining.features.tagging.model import load, require
 from mining.features.tagging.passes import tag_corpus, wanted_by
 from mining.steps import Journal, Steps, Tables
 
+_CASE_RULES = 2  # raise it when `restore_case` changes, so that a refit tags again
 _NEEDS = {"entities": ("doc.ents", "entities"), "pos": ("token.tag", "parts of speech")}
 
 
@@ -26,7 +27,7 @@ class Tagging(Steps):
     def fit(self, corpus: Corpus, journal: Journal) -> Tables:
         """Names the ledger of tags for all that shapes them, so that a refit finds the stored ones if they hold."""
         settings, pipeline = self.settings, self._pipeline()
-        recipe = [pipeline, settings.spacy_model, settings.restore_case, wanted_by(settings)]
+        recipe = [_CASE_RULES, pipeline, settings.spacy_model, settings.restore_case, wanted_by(settings)]
         recipe += [settings.tag_sample, settings.seed] if settings.tag_sample < 1 else []
         ledger = f"ledgers/tags-{hashlib.sha256(json.dumps(recipe).encode()).hexdigest()[:8]}"
         return {"pipeline": pa.table({"pipeline": [pipeline], "ledger": [ledger]})}

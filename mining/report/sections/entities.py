@@ -21,7 +21,9 @@ _TYPES = {  # the OntoNotes labels that are not plain words
     "CARDINAL": "Numbers",
     "ORDINAL": "Ordinals",
 }
-_OTHER_TAGS = {"NORP": "group", "FAC": "building", "CARDINAL": "number"}
+_OTHER_TAGS = {"NORP": "group", "FAC": "building", "CARDINAL": "number"} | dict.fromkeys(
+    ["PERSON", "GPE", "ORG"], "other"
+)
 _BARS = 15
 _LISTED = 100
 _EXAMPLES = 8
@@ -75,7 +77,9 @@ def _top_names(stored: Stored, named: dict[str, list[Record]]) -> Iterator[Block
 def _types(types: list[Record]) -> Block:
     names = [_TYPES.get(row["type"], row["type"].replace("_", " ").capitalize()) for row in types]
     trace = charts.bars(names, [row["count"] for row in types], [_COLOURS[row["kind"]] for row in types])
-    return charts.bar_chart(trace, name="entity_types", title="Kinds of entity", note="Mentions of each type.", span=5)
+    return charts.bar_chart(
+        trace, name="entity_types", title="Kinds of entity", note="Mentions by the model’s own label.", span=5
+    )
 
 
 def _examples(stored: Stored, types: list[Record]) -> Iterator[Block]:
@@ -91,9 +95,10 @@ def _tag(label: str, kind: str) -> str:
 
 def _pieces(example: Record, kinds: dict[str, str]) -> Iterator[Piece]:
     text, done = example["text"], 0
-    for start, end, label in sorted(zip(example["starts"], example["ends"], example["types"], strict=True)):
+    own_kinds = example.get("kinds") or [kinds.get(label, "other") for label in example["types"]]  # in format 1
+    spans = zip(example["starts"], example["ends"], example["types"], own_kinds, strict=True)
+    for start, end, label, kind in sorted(spans):
         if done <= start and end <= wording.LONGEST_TEXT:
-            kind = kinds.get(label, "other")
             yield Piece(text[done:start])
             yield Piece(text[start:end], _tag(label, kind), _COLOURS[kind])
             done = end

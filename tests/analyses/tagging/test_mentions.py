@@ -24,12 +24,13 @@ ALIASES = {
     "u.s.": "place",
 }
 PIECES = ["a", "Bc", " ", "  ", "\n", "\t", "&amp;", "&nbsp;", "&#10;", "\u200b", "e\u0301", "ﬁ", "’", "😀", "\xa0"]
+PIECES += ['<a href="x y">', "</a>", "<br>", " #39;"]
 
 
 @given(st.lists(st.sampled_from(PIECES)).map("".join) | st.text())
 def test_every_cleaned_character_has_a_place_in_the_original(text):
     cleaned = clean_one(text)
-    places = in_original(text, [(i, i + 1) for i in range(len(cleaned))])
+    places = in_original(text, cleaned, [(i, i + 1) for i in range(len(cleaned))])
     assert places == sorted(places)
     assert all(0 <= start <= end <= len(text) for start, end in places)
 
@@ -37,8 +38,21 @@ def test_every_cleaned_character_has_a_place_in_the_original(text):
 @given(st.lists(st.sampled_from(PIECES)).map("".join), st.lists(st.sampled_from(PIECES)).map("".join))
 def test_a_name_is_found_whatever_surrounds_it(before, after):
     text = f"{before} New \u200b York {after}"
-    (span,) = in_original(text, [re.search("New York", clean_one(text)).span()])
+    (span,) = in_original(text, clean_one(text), [re.search("New York", clean_one(text)).span()])
     assert span == (len(before) + 1, len(text) - len(after) - 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '<span class="x">Angela Merkel</span> visits Paris - BBC News',
+        "LIMA (AP) — Angela Merkel visits Paris",
+        "Angela Merkel (http://example.com/a) visits <b>Paris</b>",
+    ],
+)
+def test_names_are_placed_in_a_text_from_which_markup_or_an_outlet_was_cut(text):
+    places = in_original(text, "Angela Merkel visits Paris", [(0, 13), (21, 26)])
+    assert [text[start:end] for start, end in places] == ["Angela Merkel", "Paris"]
 
 
 @pytest.mark.parametrize(
@@ -77,14 +91,14 @@ def test_mentions_are_named_in_natural_case_and_placed_in_the_original(nlp, tmp_
 def test_spellings_of_one_name_are_counted_together(nlp, tmp_path):
     texts = ["U.S. troops leave Iraq", "Storms hit the US", "the united states's allies meet", "Talks in United States"]
     entities = mining.run(pd.DataFrame({"text": texts}), tmp_path, only="entities", report=False).table("entities")
-    assert dict(zip(entities["entity"], entities["count"], strict=True)) == {"US": 2, "United States": 2, "Iraq": 1}
+    assert dict(zip(entities["entity"], entities["count"], strict=True)) == {"United States": 4, "Iraq": 1}
 
 
-@pytest.mark.parametrize("span", ["BBC", "the BBC's", '"BBC",', "BRIEF-BBC", "UPDATE 2-B.B.C."])
+@pytest.mark.parametrize("span", ["BBC", "the BBC's", '"BBC",', "BRIEF-BBC", "UPDATE 2-B.B.C"])
 def test_a_name_sheds_what_the_model_takes_in_around_it(span):
     texts, found = pa.array([span]), pa.array([[{"start": 0, "end": len(span), "type": "ORG", "name": span}]])
-    assert find_mentions(texts, texts, found, {}).select(["text", "entity"]).to_pylist() == [
-        {"text": span, "entity": "BBC"}
+    assert find_mentions(texts, texts, found, {}).select(["text", "name"]).to_pylist() == [
+        {"text": span, "name": "bbc"}
     ]
 
 

@@ -2,7 +2,6 @@ import signal
 import subprocess
 import sys
 from collections import Counter
-from dataclasses import replace
 from itertools import combinations, product
 
 import pandas as pd
@@ -67,10 +66,8 @@ def test_tables_match_a_plain_loop_over_spacy(nlp, rows, duplicates, tmp_path):
 
     uses, entities = counted.explode("names"), results.table("entities")
     assert counts_in(entities, "entity", "kind") == Counter(uses["names"])
-    means = uses.groupby("names")["vader_compound"].mean()
-    assert entities["vader_compound"].tolist() == pytest.approx(
-        [means[n] for n in counts_in(entities, "entity", "kind")]
-    )
+    means = uses.groupby("names")["tone"].mean()
+    assert entities["tone"].tolist() == pytest.approx([means[n] for n in counts_in(entities, "entity", "kind")])
     by_cluster = Counter((cluster, *name) for cluster, name in zip(uses["cluster"], uses["names"], strict=True))
     assert counts_in(results.table("cluster_entities"), "cluster", "entity", "kind") == by_cluster
     pairs = Counter(a + b for names in counted["names"] for a, b in combinations(names, 2))
@@ -99,7 +96,7 @@ def test_no_text_is_tagged_twice_in_a_run_an_update_or_a_refit(rows, model_reads
 
 
 def test_a_name_climbs_onto_a_full_list_in_an_update(monkeypatch, tmp_path):
-    monkeypatch.setattr(counting, "NAMES", replace(counting.NAMES, places=1))
+    monkeypatch.setattr(counting, "RANKED", 1)
     first = ["Floods hit France", "Storms hit France", "Fires hit France", "Floods hit Japan", "Storms hit Japan"]
     results = mining.run(pd.DataFrame({"text": first}), tmp_path, only="entities", report=False)
     assert counts_in(results.table("entities"), "entity") == {("France",): 3}

@@ -85,6 +85,8 @@ def test_another_pipeline_goes_through_spacy(nlp, tmp_path):
         "UPDATE 2-Toyota Motor cuts Q3 output by 5 pct",
         "BRIEF-Danske Bank sells stake in Target Corp to ACCC",
         "NSW floods worsen. Sydney is next",
+        "Ted Cruz and Mike Pence visit Los Angeles",
+        "Police meet Bill Clinton and Steve Jobs",
     ],
 )
 def test_natural_case_is_restored(text, change):
