@@ -17,6 +17,8 @@ _CLUSTERS_SHOWN = 25
 
 
 def summarise(results: Results) -> Answer:
+    from mining.sources.names import columns_used
+
     snapshot = results.snapshot
     manifest, out = snapshot.manifest, snapshot.out
     report = f"{out}/report.html" if manifest.report else None
@@ -26,6 +28,8 @@ def summarise(results: Results) -> Answer:
     if manifest.command in ("update", "refit"):
         shown.append(f"Added: {_counted(manifest.added)}")
     shown.append(f"{'' if manifest.command == 'run' else 'In all: '}{_counted(manifest.counts)}")
+    if columns := columns_used(manifest.inputs):
+        shown.append(f"Columns: {columns}")
     if manifest.first_date:
         shown.append(f"Dates: {manifest.first_date} to {manifest.last_date}")
     if set(languages := manifest.findings.get("languages", {})) - {"en"}:
@@ -53,6 +57,7 @@ def summarise(results: Results) -> Answer:
         shown.append(f"Report: {report}")
     fields = manifest.model_dump(include={"commit", "run_id", "counts", "added", "first_date", "last_date", "timings"})
     data = {"out": str(out), "published": results.published, **fields, **found, "tone": shares, "focus": manifest.focus}
+    data["columns"] = columns
     return Answer(
         data | {"clusters": clusters, "notices": results.notices, "tables": results.tables, "report": report}, shown
     )

@@ -5,9 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from datetime import date
 
-from mining.sources.names import listed as listed_names
-from mining.store.manifest import Input
-
 LONGEST_TEXT = 300
 
 
@@ -65,12 +62,3 @@ def quoted(text: str) -> str:
 def listed(items: Iterable[str]) -> str:
     *others, last = items
     return f"{', '.join(others)} and {last}" if others else last
-
-
-def columns_used(inputs: Iterable[Input]) -> str:
-    """Such as 'text from "title"; date from "published", "date"'."""
-    used: dict[str, dict[str, None]] = {}
-    for each in inputs:
-        for role, names in each.columns.items():
-            used.setdefault(role, {}).update(dict.fromkeys(names))
-    return "; ".join(f"{role} from {listed_names(list(names), 5)}" for role, names in used.items())

@@ -1,10 +1,11 @@
 """What a column's name says that it holds."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from math import inf
 
+from mining.store.manifest import Input
 from mining.text.cleaning import clean_one
 
 # In order of preference, as `simplified` spells them.
@@ -90,6 +91,15 @@ def may_hold_wanted(name: str, asked: Sequence[str]) -> bool:
 def listed(names: Sequence[str], most: int = 30) -> str:
     shown = ", ".join(f'"{_printable(name[:60])}"' for name in names[:most])
     return (shown or "no columns") + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def columns_used(inputs: Iterable[Input]) -> str:
+    """Such as 'text from "title"; date from "published", "date"'."""
+    used: dict[str, dict[str, None]] = {}
+    for each in inputs:
+        for role, names in each.columns.items():
+            used.setdefault(role, {}).update(dict.fromkeys(names))
+    return "; ".join(f"{role} from {listed(list(names), 5)}" for role, names in used.items())
 
 
 def _printable(text: str) -> str:

@@ -1,5 +1,8 @@
 """The readers inside the whole job."""
 
+import html
+import json
+
 import dask.dataframe as dd
 import pandas as pd
 import pytest
@@ -72,3 +75,15 @@ def test_a_large_file_keeps_its_row_numbers(late, tmp_path, save, caplog):
     assert list(results.table("rejects")["row"]) == list(range(500, 4001, 500))
     assert [notice for notice in results.notices if "title row" in notice]
     assert ("each in one pass" in caplog.text) == (late == "Café")
+
+
+def test_the_columns_used_are_named_and_placeholders_stop_nothing(tmp_path, save, headlines):
+    gone = [{"title": "[Removed]", "publishedAt": "1970-01-01T00:00:00Z"}] * 30
+    articles = [{"title": text, "publishedAt": "2021-03-01", "crawled_at": "2024-01-01"} for text in SUBJECTS]
+    path, out = save(json.dumps({"articles": gone + articles}), "reply.json"), tmp_path / "out"
+    summary = headlines("run", f"Coast Post={path}", "--out", out, "--only", "ngrams").out
+    for shown in (summary, html.unescape((out / "report.html").read_text())):
+        assert 'Columns: text from "title"; date from "publishedAt"' in shown
+    results = mining.open(out)
+    assert results.snapshot.manifest.inputs[0].columns == {"text": ["title"], "date": ["publishedAt"]}
+    assert (list(results.table("documents")["outlet"]), len(results.table("rejects"))) == (["Coast Post"] * 4, 30)

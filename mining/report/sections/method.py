@@ -10,6 +10,7 @@ from typing import Any
 from mining.report import wording
 from mining.report.blocks import Block, Column, Piece, Quote, Quotes, Row, Section, Table
 from mining.report.stored import Stored
+from mining.sources.names import columns_used
 from mining.store.filesystems import redact
 
 _MOST_LISTED = 200
@@ -88,7 +89,7 @@ def _inputs(stored: Stored) -> Table:
         name="inputs",
         title="Inputs",
         note=(f"The last {len(shown)} of {len(inputs):,}. " if len(shown) < len(inputs) else "")
-        + (f"Columns: {used}." if (used := wording.columns_used(inputs)) else ""),
+        + (f"Columns: {used}." if (used := columns_used(inputs)) else ""),
         columns=[Column("File"), Column("Rows used", wording.count), Column("Bytes", wording.count, minor=True)],
         rows=[
             Row([wording.clipped(source.removeprefix(folder)), each.documents, each.size])
