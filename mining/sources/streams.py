@@ -162,6 +162,9 @@ def encoding_of(head: bytes, charset: str | None = None) -> str:
 
     ascii_end = (len(head) - len(head.lstrip(bytes(range(128))))) // 4 * 4  # in whole units of UTF-16 and UTF-32
     sample = head[: min(ascii_end, 1024)] + head[ascii_end : ascii_end + _JUDGED_BYTES]
+    misfits = sample.decode(errors="replace").count("\ufffd")
+    if 0 < misfits <= sum(not character.isascii() for character in sample.decode(errors="ignore")):
+        return "utf-8"  # with a stray byte, for which chardet would have every other accent garbled
     found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"] or ""
     return charset if charset and "utf" not in (found + charset).lower() else found or "utf-8"
 

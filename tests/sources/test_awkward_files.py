@@ -187,6 +187,7 @@ def test_western_text_survives_each_encoding(load, save, texts, encoding):
 
 
 @pytest.mark.parametrize("text", ["Café", "it’s", "5 €", "go 😀", "Новый план", "政府批准计划", "Łódź"])
-def test_a_bad_byte_further_on_in_a_utf8_file_is_an_error(text, load, save):
+@pytest.mark.parametrize("apart", [0, 50])
+def test_a_bad_byte_never_turns_utf8_into_a_code_page(text, apart, load, save):
     with pytest.raises(InputError, match="--encoding"):
-        load(save(f"{HEADER}{DAY},{text}\n{ROWS * 50}{DAY},".encode() + b"bad \xe9 byte\n"))
+        load(save(f"{HEADER}{DAY},{text}\n{ROWS * apart}{DAY},".encode() + b"bad \xe9 byte\n"))
