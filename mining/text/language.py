@@ -37,7 +37,7 @@ _FOREIGN_FUNCTION_WORDS = (
 _ALSO_ENGLISH = ("die", "den", "con", "pour", "van")
 _KANA, _HAN, _HANGUL = map(re.compile, ["[ぁ-ゖァ-ヺ]", "[一-鿿]", "[가-힣]"])
 _JUDGED_OF_SAMPLE = 2_000
-_JUDGED_CHARACTERS = 150
+_JUDGED_CHARACTERS = 100
 _SURE = 0.7  # a probability at which a text counts towards the mix
 _LEAST_SHARE = 0.005  # of a language in the mix
 _UNSEEN_SHARE, _CLEAR_BYTES = 0.08, 40  # what any language is allowed beyond the mix, for a text that long
@@ -115,7 +115,7 @@ class _Counts(NamedTuple):
             return words > 0
         if english_in_mix < _MIXED:
             return (english < 0.7 * words) | (signs > 0) & (english < 0.85 * words)
-        is_long = (words >= 4) & (pc.binary_length(texts).to_numpy() >= _CLEAR_BYTES)
+        is_long = (words >= 4) & as_mask(pc.greater_equal(pc.binary_length(texts), _CLEAR_BYTES))
         enough_signs = 1 if english_in_mix < 1 - _LEAST_SHARE else 2
         return (signs >= enough_signs) & (2 * english <= words) | ((signs > 0) | is_long) & (4 * english <= words)
 

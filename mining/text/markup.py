@@ -10,6 +10,7 @@ MAY_HOLD_MARKUP = r"<[a-zA-Z/!]|://|(?i:www)\.|\.[a-z]{2,3}/|\\u[0-9a-fA-F]{4}|#
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)")
 # Some exports turn each "&" into a space: "Bush #39;s plan".
 _HALF_ENTITY = re.compile(r"(?:^| )(#(?:3[4689]|14[5-8]|15[01]|82\d\d);)")
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})+")
 
 _INLINE = "a|abbr|b|big|cite|code|del|em|font|i|ins|mark|nobr|q|s|small|span|strike|strong|sub|sup|time|tt|u|wbr"
@@ -52,6 +53,8 @@ def without_markup(text: str) -> str:
         text = _ENTITY.sub(_decode_entity, text)
     if "#" in text:
         text = _HALF_ENTITY.sub(_decode_entity, text)
+    if "\x1b" in text:
+        text = _TERMINAL_CODE.sub("", text)
     if "\\" in text:
         text = _ESCAPES.sub(_decode_escapes, text)
     if not text.isascii() and _MOJIBAKE.search(text):

@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mining.text.strings import Mask, matches
+from mining.text.strings import Mask, as_mask, matches
 
 AGENCIES = "AAP|AFP|ANI|ANSA|AP|Bloomberg|CNN|CP|dpa|EFE|IANS|Kyodo|PA|PTI|Reuters|TASS|UPI|Xinhua|Yonhap"
 """Those that sign a text in brackets."""
@@ -23,7 +23,7 @@ _MASTHEADS = (
     "Insider|Journal|Ledger|Magazine|Mail|Mirror|News|Newswire|Observer|Online|Post|Press|Radio|Sentinel|Standard|Star|"
     "Sun|Telegraph|Times|Today|Tribune|TV|Weekly|Wire|Zeitung|Nachrichten|Tageblatt|Anzeiger|Dagblad|Noticias"
 )
-_NAME_WORD = r"(?:[\p{Lu}\d][\pL\d.'&-]*|&|of|and)"
+_NAME_WORD = r"(?:[A-ZÀ-Ý\d][\wÀ-ž.'&-]*|&|of|and)"
 _MASTHEAD = (
     rf"^(?:{_NAME_WORD} ){{1,4}}(?:{_MASTHEADS})$|^(?:The )?(?:Daily|Times of) {_NAME_WORD}$"
     r"|^\S{1,12}(?:新聞|通信|ニュース|日报|日報|新闻|新闻网)$"
@@ -66,7 +66,7 @@ def is_outlet(names: pa.StringArray) -> Mask:
 
 def may_be_outlet(names: pa.StringArray) -> Mask:
     """Not a speaker, a company, a kind of piece or a date."""
-    return ~matches(names, _NO_OUTLET) & (pc.binary_length(names).to_numpy() <= _LONGEST)
+    return ~matches(names, _NO_OUTLET) & as_mask(pc.less_equal(pc.binary_length(names), _LONGEST))
 
 
 def is_like_a_name(names: pa.StringArray) -> Mask:

@@ -16,7 +16,7 @@ from mining.text.tails import BARS, DASHES, MARKS, Tails
 _MOST_PARTS = 4  # that are cut from one text
 _HEADLINE = r"\S \S+ \S|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{4}"
 _SEPARATOR = "|".join(mark.replace("|", r"\|") for mark in (*DASHES, *BARS))
-_DATELINE = r"(?:\p{Lu}[\p{Lu}.'/ -]+(?:, [\pL\d. ]{2,20}){0,2} )?"
+_DATELINE = r"(?:[A-ZÀ-Ý][A-ZÀ-Ý.'/ -]+(?:, [^ ,(]+(?: [^ ,(]+)?){0,2} )?"  # "LOWTOWN, New Mexico, May 3 "
 _OPENING_TAGS = (
     rf"(?s)^{_DATELINE}\((?P<name>{names.AGENCIES})\)(?:{_SEPARATOR})(?P<rest>.+)",
     rf"(?s)^[(\[](?P<name>{names.AGENCIES}|{names.KNOWN})[)\]]:? (?P<rest>.+)",
@@ -122,9 +122,10 @@ def _is_repeated(parts: Tails, suffixes: Suffixes) -> Mask:
 def _is_own(tails: pa.StringArray, rows: pa.Table) -> Mask:
     """Whether each names its row's outlet, or the site that its row links to."""
     is_own = np.zeros(len(tails), np.bool_)
-    for column, read in (("outlet", lambda outlets: outlets), ("link", names.hosts)):
+    for column in ("outlet", "link"):
         if rows[column].null_count < len(rows):
-            is_equal = pc.equal(_keys(tails), _keys(read(rows[column].combine_chunks().cast(pa.string()))))
+            given = rows[column].combine_chunks().cast(pa.string())
+            is_equal = pc.equal(_keys(tails), _keys(names.hosts(given) if column == "link" else given))
             is_own |= as_mask(is_equal.fill_null(False))
     return is_own
 

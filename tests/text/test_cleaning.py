@@ -22,6 +22,7 @@ TEXTS = st.lists(st.none() | st.lists(st.sampled_from(PIECES), max_size=5).map("
         ("One. \r\n\r\n Two.\u2029Three.\n", "One.\nTwo.\nThree."),
         ('<span class="x"><B>Mill</b> shuts</span><br/>at <i>l</i>ast<img src="a', "Mill shuts at last"),
         ("&lt;p&gt;Mill shuts&lt;/p&gt;<!-- ad --><script>track()</script><o:p></o:p>", "Mill shuts"),
+        ("\x1b[1;32mMill\x1b[0m shuts", "Mill shuts"),
         ("<![CDATA[Mill shuts]]>", "Mill shuts"),
         ("Apple <AAPL.O> up, as x<y and y>z", "Apple <AAPL.O> up, as x<y and y>z"),
         ("Mill shuts - https://example.org/a?b=c&d=e#f", "Mill shuts"),
