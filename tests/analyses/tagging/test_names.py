@@ -141,3 +141,10 @@ def test_a_cluster_keeps_its_top_names_of_each_kind(nlp, tmp_path):
     rows = pd.DataFrame({"text": [*texts, "Angela Merkel says heavy rain falls"]})
     table = mining.run(rows, tmp_path, only="entities,clusters", clusters=1, report=False).table("cluster_entities")
     assert table["kind"].value_counts().to_dict() == {"place": 20, "person": 1}
+
+
+def test_an_english_model_reads_no_other_language(nlp, model_reads, tmp_path):
+    rows = pd.DataFrame({"text": ["Floods hit France", "Hochwasser trifft Frankreich"], "language": ["en", "de"]})
+    results = mining.run(rows, tmp_path, only="entities", report=False)
+    assert model_reads == ["Floods hit France"]
+    assert results.table("entities")["entity"].tolist() == ["France"]
