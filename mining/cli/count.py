@@ -69,7 +69,8 @@ def _headings(counts: Counts) -> list[str]:
     lines = [f"Rows {counts.selection}"] if counts.selection else []
     for letter, series in zip(_letters(counts), counts.series, strict=True):
         lead = f"{letter}  " * bool(letter) + f"{series.reading}: " * bool(series.reading)
-        lines.append(f"{lead}{series.rows:,} of {counts.total:,} rows ({series.rows / max(counts.total, 1):.2%})")
+        share = f"of {counts.total:,} rows ({series.rows / max(counts.total, 1):.2%})" if counts.has_shares else "rows"
+        lines.append(f"{lead}{series.rows:,} {share}")
         if forms := series.other_forms:
             listed = ", ".join(forms[:_MOST_FORMS]) + ", …" * (len(forms) > _MOST_FORMS)
             lines.append(f"{'   ' * bool(letter)}Also matched: {listed}")

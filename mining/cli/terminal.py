@@ -19,7 +19,7 @@ from mining.store.filesystems import redact
 
 _LONGEST_CELL = 300
 _WIDTH_OFF_A_TERMINAL = 10_000
-_WIDEST_PIPED_CELL = 40
+_LONG_PIPED_CELL = 40
 
 
 @dataclass(frozen=True)
@@ -59,9 +59,10 @@ def bar(fraction: float, width: int) -> str:
 
 def _piped(table: Table, console: Console) -> list[str]:
     """Narrow lines, with no padding at their ends. A headline stays on one line, for grep; other long cells wrap."""
-    for column in table.columns:
+    long = [column for column in table.columns if any(len(str(cell)) > _LONG_PIPED_CELL for cell in column.cells)]
+    for column in long:
         is_headline = column is table.columns[-1] and str(column.header) in ("text", "title")
-        column.max_width = None if is_headline else _WIDEST_PIPED_CELL
+        column.max_width = None if is_headline else max(_LONG_PIPED_CELL, 2 * _LONG_PIPED_CELL // len(long))
     console.width = _WIDTH_OFF_A_TERMINAL
     with console.capture() as captured:
         console.print(table)
