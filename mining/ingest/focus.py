@@ -95,11 +95,20 @@ class Focus:
         return {
             "parent": str(self.parent.out),
             "selection": self.selection.keywords(),
-            "description": str(self.selection),
+            "description": str(self.selection) + self._labels,
             "commit": parent.commit,
             "run_id": parent.run_id,
             "rows": parent.counts.documents,
         }
+
+    @property
+    def _labels(self) -> str:
+        """An id means nothing to someone who has only the report."""
+        if not self.selection.clusters:
+            return ""
+        clusters = self.parent.table("clusters", ["cluster", "label"]).to_pylist()
+        labels = [row["label"] for row in clusters if row["cluster"] in self.selection.clusters]
+        return f" ({'; '.join(labels)})" if labels else ""
 
 
 def inherited_settings(parent: Snapshot, given: Mapping[str, Any]) -> Settings:

@@ -58,7 +58,8 @@ def test_a_cluster_gives_sub_themes_and_a_report(parent, headlines, tmp_path):
     assert f"{len(members):,} of its 3,000 rows" in page
     months = parent.count(by="month", cluster=1)
     assert list(focus.figures()["parent_share"].data[0].y) == pytest.approx(months.share.tolist(), abs=1e-6)
-    assert "in cluster 1" in headlines("show", out).out
+    label = parent.table("clusters").set_index("cluster").label[1]
+    assert f"in cluster 1 ({label})" in headlines("show", out).out
 
 
 def test_updates_follow_the_parent_through_nights_and_a_forget(nights, tmp_path):
@@ -123,6 +124,17 @@ def test_an_outlets_name_stays_out_of_the_words(demo_rows, tmp_path):
     assert "bbc" not in focus.table("ngrams").ngram.tolist()
     german = mining.open(tmp_path / "whole").focus(tmp_path / "focus", where="row<=20", language="de", **LIGHT)
     assert set(german.table("documents").language) == {"de"}
+
+
+@pytest.mark.slow
+def test_a_focus_borrows_its_parents_word_vectors(demo_rows, model, tmp_path, monkeypatch):
+    settings = {"only": "clusters", "clusters": 2, "report": False}
+    parent = mining.run(demo_rows[:400], tmp_path / "whole", model=model, **settings)
+    monkeypatch.setattr("mining.features.meaning.encoder.load_encoder", None)
+    assert parent.focus(tmp_path / "focus", cluster=0, **settings).snapshot.model("meaning") == parent.snapshot.model(
+        "meaning"
+    )
+    assert not parent.focus(tmp_path / "focus", cluster=0, model="none", **settings).snapshot.model("meaning")
 
 
 def test_results_of_format_1_can_be_focused(tmp_path):

@@ -131,6 +131,15 @@ def test_only_files_with_the_wanted_dates_are_loaded(tmp_path):
     assert [set(load()["date"].to_pylist()) for load in loaders] == [{day} for day in ends]
 
 
+def test_the_words_of_several_languages_are_stored_with_one_dictionary(tmp_path):
+    texts = ["Berlin police arrest man", "Polizei in Berlin nimmt Mann fest", "Berlin votes today"]
+    frame = pd.DataFrame({"text": texts, "language": ["en", "de", "en"]})
+    results = mining.run(frame, tmp_path, only="clusters", clusters=2, report=False)
+    with results.snapshot.out.parquet(results.snapshot.files("word_index")[0]) as file:
+        assert "RLE_DICTIONARY" in file.metadata.row_group(0).column(0).encodings
+    assert results.count("berlin").rows.tolist() == [3]
+
+
 def test_a_story_selects_its_members(results, rows):
     out, manifest, members = results.snapshot.out, results.snapshot.manifest, rows[5::90]
     columns = {name: [row[name] for row in members] for name in ("source", "row")}

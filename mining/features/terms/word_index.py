@@ -18,6 +18,10 @@ LEXICON = "ledgers/lexicon"
 
 
 def index_words(words: Tokens) -> Tables:
+    # Two languages can each have an entry for one spelling. Parquet would then drop the dictionary, and read slowly.
+    spellings = words.vocabulary.dictionary_encode()
+    if len(spellings.dictionary) < len(words.vocabulary):
+        words = Tokens(spellings.dictionary, spellings.indices.to_numpy().take(words.ids), words.offsets)
     return {"word_index": pa.table({"words": from_tokens(words)})}
 
 
