@@ -39,16 +39,23 @@ class Ledger:
 
     def lookup(self, keys: NDArray[np.uint64]) -> list[pa.Table]:
         """The entries with any of these ascending keys, as sorted tables."""
+        keys = keys[np.r_[True, keys[1:] != keys[:-1]][: len(keys)]]
 
         def select(file: pq.ParquetFile, group: int, least: int, most: int) -> pa.Table | None:
-            wanted = np.unique(keys[keys.searchsorted(np.uint64(least)) : keys.searchsorted(np.uint64(most), "right")])
+            wanted = keys[keys.searchsorted(np.uint64(least)) : keys.searchsorted(np.uint64(most), "right")]
             if not len(wanted):
                 return None
-            entries = file.read_row_group(group, use_threads=False)
+            # On disk the keys are read first, since most groups hold none. In a store that would double the requests.
+            entries = file.read_row_group(group, ["key"] if self.out.is_local else None, use_threads=False)
             held = np.asarray(entries["key"])
             starts = held.searchsorted(wanted)
             runs = held.searchsorted(wanted, "right") - starts
-            return entries.take(np.repeat(starts - np.cumsum(runs) + runs, runs) + np.arange(runs.sum()))
+            names = file.schema_arrow.names
+            if not runs.any():
+                return pa.Table.from_batches([], file.schema_arrow)
+            if rest := [name for name in names if name not in entries.column_names]:
+                entries = file.read_row_group(group, rest, use_threads=False).append_column("key", entries["key"])
+            return entries.select(names).take(np.repeat(starts - np.cumsum(runs) + runs, runs) + np.arange(runs.sum()))
 
         return self._read(select) if len(keys) else []
 
