@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,6 +35,11 @@ def row_schema(settings: Settings) -> pa.Schema:
     return pa.schema(
         own | {"is_duplicate": pa.bool_()} | dict.fromkeys((*DETAILS, "bare_text", *settings.keep), pa.string())
     )
+
+
+def stored_names(kept: Iterable[str]) -> tuple[str, ...]:
+    """A kept `Outlet` is the column `outlet`, since Spark and DuckDB do not tell names apart by their case."""
+    return tuple(dict.fromkeys(name.lower() if name.lower() in DETAILS else name for name in kept))
 
 
 def hash_rows(rows: pa.Table, kept: tuple[str, ...], habits: Habits | None = None) -> pa.Table:

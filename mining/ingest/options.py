@@ -64,6 +64,20 @@ def as_read_before(
     return [_with_options(source, choose(source), tonight) for source in named]
 
 
+def new_outlets(
+    sources: list[Source], stored: Mapping[str, Input], unchanged: Collection[str], settings: Settings
+) -> dict[str, str]:
+    """The outlets that NAME=INPUT gives to rows which are stored with another, or with none."""
+    return {
+        source.name: source.outlet
+        for source in sources
+        if source.outlet
+        and (known := stored.get(source.name))
+        and known.outlet != source.outlet
+        and (source.name in unchanged or not _is_replaced(source, known, settings))
+    }
+
+
 def _is_replaced(source: Source, known: Input, settings: Settings) -> bool:
     """A file with none of its old rows is likely to have the old columns, but its bytes may come from anywhere."""
     if not known.landmarks:

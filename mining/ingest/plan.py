@@ -6,16 +6,17 @@ import hashlib
 import json
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any, Literal
 
 from propcache.api import cached_property
 
 from mining.errors import InputError
+from mining.ingest.blocks import stored_names
 from mining.ingest.focus import Focus, inherited_settings
 from mining.ingest.forgetting import sources_meant
-from mining.ingest.options import FOR_ONE_UPDATE, as_read_before, under_stored_names
+from mining.ingest.options import FOR_ONE_UPDATE, as_read_before, new_outlets, under_stored_names
 from mining.ingest.upgrading import upgraded
 from mining.selection import Selection
 from mining.settings import Settings, field_name, flag
@@ -38,6 +39,7 @@ class Plan:
     unchanged: frozenset[str] = frozenset()  # sources among the inputs that are stored as they are
     forgotten: frozenset[str] = frozenset()
     damaged: tuple[str, ...] = ()  # stored files that a refit does without
+    outlets: Mapping[str, str] = field(default_factory=dict)  # for stored sources that NAME=INPUT names anew
     focus: Focus | None = None  # the rows to take, where they come from other results and not from sources
 
     @property
@@ -61,7 +63,7 @@ class Plan:
     def must_rebuild(self) -> bool:
         """Whether nothing but the stored rows and the models can be built on."""
         is_old = self.base is not None and self.base.manifest.format_version < FORMAT_VERSION
-        return is_old or bool(self.forgotten or self.damaged)
+        return is_old or bool(self.forgotten or self.damaged or self.outlets)
 
     @cached_property
     def lasting_settings(self) -> dict[str, Any]:
@@ -71,8 +73,9 @@ class Plan:
 
     @property
     def changes_tables(self) -> bool:
-        """Whether the settings ask for other tables than the stored ones, even with no new row."""
-        return self.lasting_settings | {"partition_size": 0} != self._stored_settings | {"partition_size": 0}
+        """Whether the command asks for other tables than the stored ones, even with no new row."""
+        aside = {"partition_size": 0}
+        return bool(self.outlets) or self.lasting_settings | aside != self._stored_settings | aside
 
     @property
     def commit(self) -> int:
@@ -86,6 +89,7 @@ class Plan:
             [(source.name, source.size, source.version, source.outlet) for source in self.sources],
             sorted(self.forgotten),
             self.damaged,
+            self.outlets,
             self.focus and self.focus.record,
             self.settings.stored(),
             version("headline-mining"),
@@ -99,11 +103,11 @@ class Plan:
 
     @cached_property
     def _stored_settings(self) -> dict[str, Any]:
-        return Settings.of(self.parent.manifest.settings).stored() if self.parent else {}
+        return _settings(self.parent.manifest.settings).stored() if self.parent else {}
 
 
 def plan_run(inputs: Sequence[Any], out: Folder, given: Mapping[str, Any]) -> Plan:
-    settings = Settings.of(given)
+    settings = _settings(given)
     sources = _find(inputs, settings, out)
     parent = _to_be_replaced(out, settings)
     return Plan("run", out, settings, sources, parent, _unchanged(sources, parent))
@@ -144,7 +148,8 @@ def plan_update(inputs: Sequence[Any], out: Folder, given: Mapping[str, Any], *,
     unchanged = _unchanged(found, parent)
     asked = settings.model_dump(mode="json", include={field_name(name) for name in given})
     sources = as_read_before([each for each in found if each.name not in unchanged], stored, unchanged, settings, asked)
-    return Plan("refit" if refit else "update", out, settings, sources, parent, unchanged, damaged=tuple(damaged))
+    changes: dict[str, Any] = {"damaged": tuple(damaged), "outlets": new_outlets(found, stored, unchanged, settings)}
+    return Plan("refit" if refit else "update", out, settings, sources, parent, unchanged, **changes)
 
 
 def plan_forget(sources: Sequence[str], out: Folder, given: Mapping[str, Any]) -> Plan:
@@ -172,8 +177,13 @@ def _to_be_replaced(out: Folder, settings: Settings) -> Snapshot | None:
     return earlier
 
 
+def _settings(*layers: Mapping[str, Any]) -> Settings:
+    settings = Settings.of(*layers)
+    return settings.model_copy(update={"keep": stored_names(settings.keep)})
+
+
 def _adjusted(parent: Snapshot, given: Mapping[str, Any], *, refit: bool) -> Settings:
-    stored, settings = Settings.of(parent.manifest.settings), Settings.of(parent.manifest.settings, given)
+    stored, settings = _settings(parent.manifest.settings), _settings(parent.manifest.settings, given)
     conflicts = settings.conflicts_with(stored)
     if "keep" in conflicts:
         kept = ", ".join(name.rstrip("_") for name in stored.keep) or "unset"

@@ -1,6 +1,7 @@
 """Taking in the stored rows again, which gives everything that was derived from them a fresh start.
 
-A stored document stays one unless it is taken out. A row that was passed over becomes one if its article is.
+A stored document stays one unless it is taken out. A row that was passed over becomes one if its article is taken
+out, or turns out to be from another outlet.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ from mining.corpus.workspace import Workspace
 from mining.engine.lazy import Lazy
 from mining.engine.storage import Keep, Storage
 from mining.ingest import passed_over
-from mining.ingest.blocks import Block, hash_rows, row_schema
+from mining.ingest.blocks import Block, hash_rows, row_schema, stored_names
 from mining.ingest.holdings import Holdings
 from mining.ingest.intake import Intake
 from mining.ingest.judging import Hashed, judge
@@ -35,13 +36,17 @@ def restate(
     assert plan.base
     inputs = [known for known in held.inputs.values() if known.source not in plan.forgotten]
     names, stored_columns = [known.source for known in inputs], plan.base.schema("documents").names
-    columns = [name for name in [*row_schema(plan.settings).names, *recalled] if name in stored_columns]
+    wanted = [*row_schema(plan.settings).names, *recalled]
+    # Format 1 stored a kept `Outlet` under that name.
+    spellings = {stored_names([name])[0]: name for name in stored_columns}
+    columns = [name if name in stored_columns else spellings[name] for name in wanted if name in spellings]
+    outlets = pa.array([plan.outlets.get(name) for name in names], pa.string())
     with storage.engine.stage("duplicates"):
         stretches, habits = list(passed_over.stretches(plan.base)), None
         if "bare_text" not in stored_columns:  # format 1 cut nothing from a text
             texts = [Lazy(_rows_of, stretch, columns, names, workspace) for stretch in stretches]
             habits = learn_habits(texts, plan.base.manifest.counts.documents, Habits(), storage.engine)
-        context = (columns, names, cut, bool(cut or plan.forgotten), habits, workspace)
+        context = (columns, names, outlets, cut, bool(cut or plan.forgotten or plan.outlets), habits, workspace)
         loaded = storage.keep(_load, stretches, *context, label="load stored rows")
         blocks = [Lazy(Block, index, *tables) for index, tables in enumerate(kept for _, kept in loaded if kept)]
         hashed = Hashed(blocks, names, [known.origin for known in inputs], any(has_names for has_names, _ in loaded))
@@ -58,6 +63,7 @@ def restate(
             "passed_over": int(judged.passed_over[at]),
             "unreadable_dates": max(0, min(known.unreadable_dates - was_unreadable, int(judged.undated[at]))),
             "unfinished": None if known.unfinished in cut else known.unfinished,
+            "outlet": plan.outlets.get(known.source, known.outlet),
             "version": "" if known.source in read_again else known.version,
         }
         recounted[known.source] = known.model_copy(update=changes)
@@ -88,8 +94,9 @@ def _load(
     keep: Keep,
     columns: list[str],
     names: list[str],
+    outlets: pa.Array,
     cut: list[Unfinished],
-    takes_out: bool,
+    is_open: bool,
     habits: Habits | None,
     workspace: Workspace,
 ) -> bool:
@@ -101,8 +108,10 @@ def _load(
     if not len(rows):
         return False
     rows = _with_all_columns(rows, workspace)
+    named = pc.coalesce(outlets.take(rows["source"]), rows["outlet"])
+    rows = rows.set_column(rows.column_names.index("outlet"), "outlet", named)
     marks = hash_rows(rows, workspace.settings.keep, habits)
-    fates = np.where(commits == 0, Fate.ADDED, OPEN if takes_out else Fate.PASSED_OVER).astype(np.int8)
+    fates = np.where(commits == 0, Fate.ADDED, OPEN if is_open else Fate.PASSED_OVER).astype(np.int8)
     was_first = pc.invert(rows["is_duplicate"].fill_null(True))
     for name, values in {"commit": pa.array(commits), "fate": pa.array(fates), "was_first": was_first}.items():
         marks = marks.append_column(name, values)
@@ -120,6 +129,7 @@ def _rows_of(stretch: passed_over.Stretch, columns: list[str], names: list[str],
 
 
 def _with_all_columns(rows: pa.Table, workspace: Workspace) -> pa.Table:
+    rows = rows.rename_columns(stored_names(rows.column_names))
     for absent in (field for field in row_schema(workspace.settings) if field.name not in rows.column_names):
         rows = rows.append_column(absent, pa.nulls(len(rows), absent.type))
     return rows
@@ -127,6 +137,8 @@ def _with_all_columns(rows: pa.Table, workspace: Workspace) -> pa.Table:
 
 def _notices(plan: Plan, before: Holdings, after: Holdings, cut: list[Unfinished], read_again: set[str]) -> list[str]:
     notices = [f"{line.source}: row {line.row:,} was half written, and the whole row takes its place." for line in cut]
+    if plan.outlets:
+        notices.append(f"The stored rows of {_listed(list(plan.outlets))} now have the outlet that was named.")
     if plan.damaged:
         notices.append(f"Made up for {_listed(plan.damaged)}, which was damaged.")
     if plan.forgotten:

@@ -109,3 +109,20 @@ def test_an_outgrown_model_is_refitted(other_inbox, headlines):
     assert third.manifest["command"] == "refit"
     assert "so they were refitted" in third.notices[0]
     assert other_inbox.column("cluster").count(-1) < 15
+
+
+def test_naming_the_outlets_of_stored_files_applies_to_their_rows(inbox):
+    first, second = inbox.folder / "0.csv", inbox.write("1.csv", "2024-01-01,oil rises", "2024-01-01,gold falls")
+    inbox.update()
+    inbox.touch("1.csv")
+    named = [f"gazette={first}", f"herald={second}"]
+    mining.update(named, inbox.out, report=False)
+    assert (inbox.column("outlet"), inbox.counts("passed_over")) == (["gazette", "herald", "herald"], (0,))
+    assert not mining.update(named, inbox.out).published
+
+
+def test_a_kept_outlet_is_one_column_whatever_its_case(other_inbox):
+    for night in "12":
+        other_inbox.write(f"{night}.csv", f"story {night},wire", header="Headline,Outlet")
+        results = other_inbox.update(keep="Outlet")
+    assert results.table("documents").filter(regex="(?i)outlet").to_dict("list") == {"outlet": ["wire", "wire"]}

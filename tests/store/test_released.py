@@ -5,6 +5,8 @@ import shutil
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import mining
@@ -51,19 +53,24 @@ def test_an_update_adds_to_them_as_to_new_results(out, refit, tmp_path):
 def test_format_1_keeps_its_rows_and_models_and_learns_how_each_file_was_read(tmp_path):
     out, night = tmp_path / "results", tmp_path / "night.csv"
     shutil.unpack_archive(RELEASED / "format-1.zip", out)
-    night.write_text("date,headline\n")
-    # As that release would have left it after an update with --encoding, which then held for every night.
+    night.write_text("date,headline,Outlet\n")
+    # As that release would have left it with --keep Outlet, and after an --encoding that then held for every night.
     manifest = json.loads((out / "commits" / "000002.json").read_text())
     manifest["settings"] |= {"encoding": "latin-1", "only": ["clusters", "ngrams"], "with_": []}
+    manifest["settings"]["keep"] = ["Outlet"]
+    for path in (out / name for name in manifest["tables"]["documents"]):
+        rows = pq.read_table(path)
+        pq.write_table(rows.append_column("Outlet", pa.repeat("wire", len(rows))), path)
     (out / "commits" / "000002.json").write_text(json.dumps(manifest))
     before = mining.open(out).table("documents", ["source", "row", "date", "text", "is_duplicate", "cluster"])
     assert not mining.update(night, out).published
 
-    night.write_text("date,headline\n2024-01-02,Zürich votes\n", "utf-8")
+    night.write_text("date,headline,Outlet\n2024-01-02,Zürich votes,wire\n", "utf-8")
     results = mining.update(night, out, report=False)
     after = results.table("documents", list(before.columns))
     pd.testing.assert_frame_equal(after[:400], before)
     assert after.text[400] == "Zürich votes"
+    assert results.table("documents").filter(regex="(?i)outlet").to_dict("list") == {"outlet": ["wire"] * 401}
     assert results.manifest["format_version"] == 2
     assert results.manifest["models"]["clusters"] == manifest["models"]["clusters"]
     assert [each["options"].get("encoding") for each in results.manifest["inputs"]] == [None, "latin-1", None]
