@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import date
 from typing import TYPE_CHECKING, Any, Unpack
 
 from mining.queries import Place, Queries
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     import dask.dataframe as dd
     import pandas as pd
     from plotly.graph_objects import Figure
+
+    from mining.brief.page import Brief
 
 
 class Results(Queries):
@@ -61,6 +64,22 @@ class Results(Queries):
             {name: value for name, value in read_job_file(job).items() if name not in ("inputs", "out")} if job else {}
         )
         return Results(*carry_out(plan_focus(self.snapshot, selection, Folder.at(out), settings | keywords)))
+
+    def brief(
+        self,
+        *,
+        since: date | str | None = None,
+        until: date | str | None = None,
+        to: Place | None = None,
+        job: Place | None = None,
+    ) -> Brief:
+        """What the last update added, or what those days held. `to` is a .md or .html file; `job` names the inbox."""
+        from mining.brief import build, write
+
+        brief = build(self.snapshot, since, until, job)
+        if to:
+            write(brief, to, self.snapshot)
+        return brief
 
     def figures(self) -> dict[str, Figure]:
         """The report's charts, by name."""

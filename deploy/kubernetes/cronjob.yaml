@@ -1,4 +1,7 @@
-# A night's batch is small, so one pod does it on its own cores. A pod keeps no files, hence the two URLs.
+# Collects, updates and writes the brief. A night's batch is small, so one pod does it on its own cores.
+# A pod keeps no files, hence the URLs. First give it your job file, and your NewsAPI key if you have one:
+#   kubectl create configmap headlines-job --from-file=jobs/feeds.toml
+#   kubectl create secret generic headlines-newsapi --from-env-file=FILE_THAT_SETS_NEWSAPI_KEY
 apiVersion: batch/v1
 kind: CronJob
 metadata:
@@ -26,12 +29,24 @@ spec:
             runAsNonRoot: true
             runAsUser: 10001
             seccompProfile: {type: RuntimeDefault}
+          volumes:
+            - {name: job, configMap: {name: headlines-job}}
           containers:
-            - name: update
+            - name: nightly
               image: registry.example.com/headline-mining:0.1.0
-              command: [headlines, update, --job, jobs/nightly.toml, "s3://news/incoming/", --out, "s3://news/results", --json]
+              command:
+                - sh
+                - -c
+                - |
+                  headlines collect --job jobs/feeds.toml --to s3://news/inbox &&
+                  headlines update --job jobs/feeds.toml s3://news/inbox --out s3://news/results --json
+                  status=$?  # the brief is written even after a failure, since it names the sources that failed
+                  headlines brief s3://news/results --to s3://news/results/brief.html && exit $status
               envFrom:
                 - secretRef: {name: headlines-s3}
+                - secretRef: {name: headlines-newsapi, optional: true}
+              volumeMounts:
+                - {name: job, mountPath: /home/headlines/jobs, readOnly: true}
               resources:
                 requests: {cpu: "2", memory: 4Gi}
                 limits: {memory: 4Gi}

@@ -23,6 +23,7 @@ COMMANDS = {
     "update": "add what is new, with the models already in OUT",
     "forget": "take some sources' rows out of OUT",
     "submit": "hand a job to Slurm or Kubernetes",
+    "brief": "say what is new, as Markdown or HTML",
     "show": "print a summary, a table, or selected rows",
     "search": "rank headlines against a query",
     "similar": "find the headlines nearest to a text",

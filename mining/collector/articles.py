@@ -55,9 +55,9 @@ def articles_of(items: Sequence[Mapping[str, Any]], source: str, base: str, at: 
         summary, guid = _text(item.get("summary"), _LONGEST_SUMMARY), _text(item.get("guid"), _LONGEST_LINK)
         if not (title := _text(item.get("title") or summary, _LONGEST_TITLE)):
             continue
-        link = _text(item.get("link"), _LONGEST_LINK + 1) or ""
+        given = _text(item.get("link"), _LONGEST_LINK + 1) or ""
         # An RSS item with no link is given its guid as one, which may be any text.
-        link, host = _web_address(link, "" if link == guid else base)
+        link, host = _web_address(given, "" if given == guid else base)
         article = Article(
             title=" ".join(title.split()),
             date=(day or at.date()).isoformat(),

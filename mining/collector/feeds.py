@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import re
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -26,6 +27,8 @@ PAUSES = (1, 4)  # seconds before each further try
 
 _ACCEPT = {"Accept": "application/rss+xml, application/atom+xml, application/xml;q=0.9, */*;q=0.8"}
 _WITH_OUTLET = re.compile(r"(?is)([^=/]+)=\s*(https?://.+)")
+
+_parsing = threading.Lock()  # threads that all parse at once only fight over the interpreter, and use more memory
 
 
 @dataclass(frozen=True)
@@ -59,8 +62,9 @@ class Feed:
         if not reply.is_new:
             return Harvest(status, is_unchanged=True)
         kind = "application/xml" + (f"; charset={reply.charset}" if reply.charset else "")
-        content = feedparser.encodings.convert_to_utf8({"content-type": kind}, sink.getvalue(), {})
-        items = feed_records(content, redact(self.url))
+        with _parsing:
+            content = feedparser.encodings.convert_to_utf8({"content-type": kind}, sink.getvalue(), {})
+            items = feed_records(content, redact(self.url))
         title = self.outlet or (items and (items[0]["feed"] or "")[:100]) or status.title
         named = [item | {"outlet": self.outlet or item["outlet"]} for item in items]
         return Harvest(

@@ -30,7 +30,7 @@ class Seen:
         self.added: set[int] = set()
 
     def __contains__(self, key: int) -> bool:
-        at = self._stored.searchsorted(np.uint64(key))
+        at = int(self._stored.searchsorted(np.uint64(key)))
         return key in self.added or (at < len(self._stored) and int(self._stored[at]) == key)
 
     def copy(self) -> Seen:

@@ -57,10 +57,14 @@ def export_answer(name: str, table: pa.Table, page: Callable[[], str], to: str, 
     """Write a query's answer as a table, or as a page if the name ends in .html."""
     if PurePosixPath(to).suffix.lower() != ".html":
         export(Rows(name, table.schema, len(table), [table]), to, snapshot, [".html"])
-        return
+    else:
+        export_page(page(), to, snapshot)
+
+
+def export_page(page: str, to: str, snapshot: Snapshot) -> None:
     _check_target(to, snapshot)
     with explaining(to), _drafted(to) as draft:
-        draft.write_bytes(page().encode(errors="replace"))
+        draft.write_bytes(page.encode(errors="replace"))
 
 
 def _check_target(to: str, snapshot: Snapshot) -> None:

@@ -2,10 +2,12 @@
 
 import gzip
 import json
+import re
 import subprocess
 import sys
 import threading
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
@@ -200,3 +202,16 @@ def test_collecting_loads_no_dask(site, inbox):
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert len(stored(inbox)) == 1
     assert not {"dask", "distributed", "numba", "scipy", "nltk", "trafilatura"} & set(loaded)
+
+
+def test_the_example_job_serves_all_three_commands(site, tmp_path, headlines, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    example = (Path(__file__).parents[2] / "jobs/feeds.toml").read_text()
+    Path("job.toml").write_text(re.sub(r"https://example\.\w+", site.url, example))
+    titles = [f"Storm floods the harbour {more}" for more in ("again", "at dawn", "market")]
+    site.pages["/news.xml"] = rss(item(number, title=title) for number, title in enumerate(titles))
+    site.pages["/world/rss"] = rss([item(9, title="Interest rates stay put")])
+    done = [headlines(command, "--job", "job.toml") for command in ("collect", "update", "brief")]
+    assert [each.status for each in done] == [0, 0, 0], done
+    assert "[Interest rates stay put](https://gazette.example/9) (The Example Times)" in done[2].out
+    assert "[Storm floods the harbour" in done[2].out

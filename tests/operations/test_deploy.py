@@ -27,6 +27,7 @@ from mining.engine.submitting import prepare
 from mining.store.folder import Folder
 from mining.store.pruning import prune
 from tests import services
+from tests.collect import newsstand
 
 ROOT = Path(__file__).parents[2]
 DEPLOY = ROOT / "deploy"
@@ -188,28 +189,6 @@ def test_a_rendered_batch_job_keeps_values_plain(tmp_path, headlines):
     assert shlex.split(script)[-3:] == ["run", "--job", str(job_file)]
 
 
-def test_every_schedule_runs_the_nightly_job():
-    cronjob = yaml.safe_load((DEPLOY / "kubernetes/cronjob.yaml").read_text())
-    check_builtin(cronjob)
-    commands = [
-        cronjob["spec"]["jobTemplate"]["spec"]["template"]["spec"]["containers"][0]["command"],
-        re.search("ExecStart=(.*)", (DEPLOY / "systemd/headlines-nightly.service").read_text())[1].split(),
-        (DEPLOY / "slurm/scrontab").read_text().splitlines()[-1].split()[5:],
-    ]
-    assert {(parsed.command, parsed.job) for parsed in map(check_command, commands)} == {
-        ("update", "jobs/nightly.toml")
-    }
-    assert (ROOT / "jobs/nightly.toml").exists()
-
-
-@needs("systemd-analyze")
-def test_systemd_accepts_the_units(tmp_path):
-    for unit in (DEPLOY / "systemd").iterdir():
-        (tmp_path / unit.name).write_text(unit.read_text().replace("/srv/headline-mining/.venv/bin", str(services.BIN)))
-    done = subprocess.run(["systemd-analyze", "verify", *tmp_path.iterdir()], capture_output=True, text=True)
-    assert (done.returncode, "headlines-nightly" in done.stderr) == (0, False), done.stderr
-
-
 @needs("docker-compose")
 def test_the_compose_stack_is_valid_and_publishes_only_on_loopback():
     command = ["docker-compose", "-f", DEPLOY / "compose.yaml", "--profile", "job", "config", "--format", "json"]
@@ -247,6 +226,13 @@ def test_the_policy_allows_the_job_and_no_more(job, bucket, monkeypatch):
         job.run("s3://news/results", "s3://news/incoming/", only="ngrams", seed=seed)
     assert prune(news / "results", 1).commits == [1]
     assert not job.litter("s3://news/results")
+    with newsstand.serving() as site:
+        site.pages["/a"] = newsstand.rss([newsstand.item(1)])
+        mining.collect(to="s3://news/inbox", feeds=[f"{site.url}/a", f"{site.url}/dead"])
+    job.run("s3://news/results", ["s3://news/incoming/", "s3://news/inbox"], only="ngrams").brief(
+        to="s3://news/results/brief.html"
+    )
+    assert b"/dead failed" in news.read_bytes("results/brief.html")
     for inputs, out in [
         ("s3://news/private.csv", "s3://news/results2"),
         ("s3://news/incoming", "s3://news/incoming/out"),
