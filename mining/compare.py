@@ -35,7 +35,8 @@ logger = logging.getLogger(__name__)
 Variants = Sequence[str | Mapping[str, Any]] | Mapping[str, str | Mapping[str, Any]]
 """Each is settings, or text such as "stemmer=lemma tf=log"; a mapping gives them names."""
 
-VARIABLE = [name for name in TextSettings.model_fields if name != "ngrams"] + ["clusters", "restarts", "duplicates"]
+VARIABLE = [name for name in TextSettings.model_fields if name != "ngrams"]
+VARIABLE += ["clusters", "restarts", "duplicates", "model", "embed_rows"]
 MOST_SEEDS = 100
 LARGEST_SAMPLE = 500_000
 _ROUNDING_NOISE = 1e-10

@@ -18,19 +18,24 @@ def configure(parser: argparse.ArgumentParser, sought: str = "QUERY") -> None:
     parser.add_argument("out", metavar="OUT", help="where a run published")
     parser.add_argument("words", nargs="+", metavar=sought, help="what to look for")
     add_limit(parser, 10, "headlines to list")
-    parser.add_argument("--measure", choices=["cosine", "jaccard"], default="cosine", help="(default: cosine)")
+    parser.add_argument(
+        "--measure",
+        choices=["cosine", "jaccard", "meaning"],
+        default="cosine",
+        help="meaning also finds headlines in other words (default: cosine)",
+    )
     parser.add_argument("--ngram", type=int, default=1, metavar="N", help="for jaccard, compare runs of N words")
     add_selection(parser)
 
 
 def execute(arguments: argparse.Namespace) -> Answer:
     query, rows, matches = look_up(arguments, "search")
-    total = f"{matches:,} {'row matches' if matches == 1 else 'rows match'}."
-    shown: list[Any] = [table_of(rows, shown_columns(rows[0])), "", total] if rows else ["No headline matches."]
+    total = [] if matches is None else ["", f"{matches:,} {'row matches' if matches == 1 else 'rows match'}."]
+    shown: list[Any] = [table_of(rows, shown_columns(rows[0])), *total] if rows else ["No headline matches."]
     return Answer({"query": query, "matches": matches, "rows": rows}, shown)
 
 
-def look_up(arguments: argparse.Namespace, method: str) -> tuple[str, list[dict[str, Any]], int]:
+def look_up(arguments: argparse.Namespace, method: str) -> tuple[str, list[dict[str, Any]], int | None]:
     query, options = " ".join(arguments.words), {"measure": arguments.measure, "ngram": arguments.ngram}
     with quick_nltk():
         hits = getattr(mining.open(arguments.out), method)(

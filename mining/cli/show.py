@@ -9,7 +9,7 @@ from mining.cli.search import shown_columns
 from mining.cli.summary import summarise
 from mining.cli.terminal import Answer, table_of
 
-EXAMPLE = "headlines show results --cluster 3 --sentiment negative"
+EXAMPLE = "headlines show results --cluster 3 --order random --limit 10"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,28 +17,34 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("out", metavar="OUT", help="where a run published")
     add_optional(parser, "table", metavar="TABLE", help="one of the tables that the summary lists")
     add_limit(parser, 50, "rows to print")
+    parser.add_argument(
+        "--order",
+        choices=["stored", "best", "worst", "random"],
+        default="stored",
+        help="best and worst go by how well a row fits its cluster or category (default: stored)",
+    )
     add_selection(parser)
 
 
 def execute(arguments: argparse.Namespace) -> Answer:
     from mining.queries.limits import most_rows
+    from mining.queries.ordering import first_rows, fit_column
     from mining.selection import Selection, StoredTable
 
     results, selection = mining.open(arguments.out), Selection.of(**given_selection(arguments))
-    if arguments.table is None and not selection:
+    if arguments.table is None and not selection and arguments.order == "stored":
         return summarise(results)
     name, limit = arguments.table or "documents", most_rows(arguments.limit)
     selected = selection.within(StoredTable(results.snapshot, name))
-    rows: list[dict[str, Any]] = []
-    for table in selected.tables():
-        rows += table.slice(0, min(limit - len(rows), len(table))).to_pylist()
-        if len(rows) == limit:
-            break
+    rows = first_rows(selected, selection, arguments.order, limit).to_pylist()
     total = selected.count() if len(rows) == limit else len(rows)
     columns = selected.table.schema.names
     if name == "documents":
         columns = shown_columns(dict.fromkeys(name for name in columns if name != "score"))
+        if arguments.order != "stored" and selected.table.has(fit_column(selection)):
+            columns.insert(-1, fit_column(selection))
     shown: list[Any] = [table_of(rows, columns) if rows or not selection else "No row matches."]
     if total > len(rows):
-        shown.append(f"These are the first {limit:,} of {total:,} rows. Print more with --limit.")
+        which = {"stored": "the first", "random": "a random"}.get(arguments.order, f"the {arguments.order}")
+        shown.append(f"These are {which} {limit:,} of {total:,} rows. Print more with --limit.")
     return Answer({"table": name, "rows": rows, "matches": total, "complete": total == len(rows)}, shown)

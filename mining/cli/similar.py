@@ -1,4 +1,4 @@
-"""Find the headlines nearest to a text, by TF-IDF cosine or by the share of words or n-grams in common.
+"""Find the headlines nearest to a text, by TF-IDF cosine, by the words or n-grams in common, or by meaning.
 
 The text is taken as it stands: its quotes, dashes and capitals are no operators.
 """

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from mining.queries.matrices import Matrix
     from mining.queries.ranking import Hits
 
-Measure = Literal["cosine", "jaccard"]
+Measure = Literal["cosine", "jaccard", "meaning"]
 Place = str | os.PathLike[str]
 
 WORDS_CONTRASTED = 15
@@ -39,7 +39,8 @@ class Queries:
     ) -> pd.DataFrame:
         """The distinct texts that match the query best, indexed by position in `documents`.
 
-        `attrs["matches"]` is the number of rows that match, however few are listed.
+        `attrs["matches"]` is the number of rows that match, however few are listed. By meaning it is None, as every
+        row is near to some degree.
         """
         from mining.queries.ranking import search
 

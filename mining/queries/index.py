@@ -3,9 +3,15 @@
 from __future__ import annotations
 
 import threading
+from typing import TYPE_CHECKING
+
+from propcache.api import cached_property
 
 from mining.selection import Segment, StoredTable
 from mining.store.commits import Snapshot
+
+if TYPE_CHECKING:
+    from mining.features.meaning.space import Space
 
 CACHED_BYTES = 2**30
 _ANNOTATIONS = ("outlet", "link", "cluster", "category", "tone", "vader_compound", "near_duplicate_group")
@@ -19,6 +25,12 @@ class Index(StoredTable):
         self.columns = list(dict.fromkeys(["date", "text", *filter(self.has, _ANNOTATIONS), *kept, "source", "row"]))
         self._cache: dict[str, Segment] = {}
         self._room = CACHED_BYTES
+
+    @cached_property
+    def space(self) -> Space | None:
+        from mining.features.meaning.space import Space
+
+        return Space.of(self.snapshot.model("meaning"))
 
     def segment(self, path: str) -> Segment:
         if path in self._cache:

@@ -5,7 +5,7 @@ Nothing here may call a compiled loop on a segment, since starting Numba would t
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -21,6 +21,14 @@ from mining.text.tokens import Tokens
 from mining.text.vocabulary import weigh
 
 Scores = NDArray[np.float64]
+
+
+class Scorer(Protocol):
+    is_empty: bool  # whether the query has nothing to go by
+
+    def bounds(self, segment: Segment) -> Scores: ...
+
+    def scores(self, segment: Segment, rows: NDArray[np.intp]) -> Scores: ...
 
 
 class Cosine:
@@ -41,7 +49,7 @@ class Cosine:
         return np.sqrt(_sum_of_few(segment.words, self.weights[segment.terms(self.lexicon)] ** 2))
 
     def scores(self, segment: Segment, rows: NDArray[np.intp]) -> Scores:
-        words = _take(segment.words, rows)
+        words = take_rows(segment.words, rows)
         terms = segment.terms(self.lexicon)[words.ids]
         vectors = self._weigh(words.documents[terms >= 0], terms[terms >= 0], len(rows))
         return np.asarray(vectors @ self.weights[:-1])
@@ -64,7 +72,7 @@ class Jaccard:
         return (_sum_of_few(segment.words, is_shared) - (self.n - 1)) / max(self.size, 1)
 
     def scores(self, segment: Segment, rows: NDArray[np.intp]) -> Scores:
-        words = _take(segment.words, rows)
+        words = take_rows(segment.words, rows)
         vocabulary = pa.concat_arrays([words.vocabulary, self.words])
         ids = np.append(words.ids, pc.index_in(self.words, vocabulary).to_numpy())
         sets = ngram_sets(Tokens(vocabulary, ids, np.append(words.offsets, len(ids))), self.n)
@@ -105,6 +113,6 @@ def _sum_of_few(words: Tokens, value_of_word: NDArray[Any]) -> Scores:
     return np.bincount(documents, value_of_word[words.ids[places]], len(words)).astype(np.float64, copy=False)
 
 
-def _take(words: Tokens, rows: NDArray[np.intp]) -> Tokens:
+def take_rows(words: Tokens, rows: NDArray[np.intp]) -> Tokens:
     lists = pa.ListArray.from_arrays(words.offsets, words.ids).take(rows)
     return Tokens(words.vocabulary, lists.values.to_numpy(), lists.offsets.to_numpy())

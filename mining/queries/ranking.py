@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from mining.algorithms.top import contenders
 from mining.queries.index import Index
 from mining.queries.limits import most_rows
-from mining.queries.measures import Cosine, Jaccard, check_measure
+from mining.queries.measures import Cosine, Jaccard, Scorer, check_measure
 from mining.selection import Segment, Selected, Selection
 from mining.selection.language import And, check_text, is_plain, parse
 from mining.selection.matching import Matcher
@@ -31,7 +31,7 @@ _DECIMALS = 6  # weights are float32, whose last digits would break ties at rand
 
 class Hits(NamedTuple):
     best: pa.Table  # `document`, `score` and the index's columns, best first. Ties go to the earlier row
-    matches: int  # all the rows that could have been listed, repeats too
+    matches: int | None  # all the rows that could have been listed, repeats too; by meaning alone, that is any row
 
 
 def search(index: Index, query: str, measure: str, ngram: int, selection: Selection, limit: int) -> Hits:
@@ -47,33 +47,36 @@ def search(index: Index, query: str, measure: str, ngram: int, selection: Select
 
 def similar(index: Index, text: str, measure: str, ngram: int, selection: Selection, limit: int) -> Hits:
     scorer = _scorer(index, check_text(text), measure, ngram)
-    if scorer.is_empty and measure == "cosine":
+    if scorer.is_empty and measure != "jaccard":
         logger.warning('The query has no terms. To search for stop words and numbers, put them in quotes: "747".')
     elif scorer.is_empty:
         logger.warning("The text has too few words to compare: it needs %d.", ngram)
-    return _Ranking.of(index, scorer, selection, limit, needs_score=True).hits()
+    hits = _Ranking.of(index, scorer, selection, limit, needs_score=True).hits()
+    return hits._replace(matches=None) if measure == "meaning" else hits
 
 
-def _scorer(index: Index, text: str, measure: str, ngram: int) -> Cosine | Jaccard:
-    check_measure(measure, ("cosine", "jaccard"), ngram)
+def _scorer(index: Index, text: str, measure: str, ngram: int) -> Scorer:
+    check_measure(measure, ("cosine", "jaccard", "meaning"), ngram)
     with interpreted():
         query = split_words(clean(pa.array([text])))
+    if measure == "meaning":
+        from mining.queries.meaning import Meaning
+
+        return Meaning(index, query)
     return Cosine(index, query) if measure == "cosine" else Jaccard(query, ngram)
 
 
 @dataclass(frozen=True)
 class _Ranking:
     index: Index
-    scorer: Cosine | Jaccard
+    scorer: Scorer
     selected: Selected
     limit: int
     needs_score: bool
     skips_repeats: bool
 
     @classmethod
-    def of(
-        cls, index: Index, scorer: Cosine | Jaccard, selection: Selection, limit: int, *, needs_score: bool
-    ) -> _Ranking:
+    def of(cls, index: Index, scorer: Scorer, selection: Selection, limit: int, *, needs_score: bool) -> _Ranking:
         limit = min(most_rows(limit), index.snapshot.manifest.counts.documents + 1)
         # A repeat has its first's words, cluster and tone, but a date, an outlet and a story of its own.
         skips_repeats = not (selection.days or selection.where or selection.stories or selection.categories)
@@ -81,7 +84,9 @@ class _Ranking:
 
     def hits(self) -> Hits:
         def join(earlier: Hits, later: Hits) -> Hits:
-            return Hits(self._best(pa.concat_tables([earlier.best, later.best])), earlier.matches + later.matches)
+            return Hits(
+                self._best(pa.concat_tables([earlier.best, later.best])), (earlier.matches or 0) + (later.matches or 0)
+            )
 
         best, matches = reduce(join, self.index.map(self._rank_segment))
         return Hits(best.select(["document", "score", *self.index.columns]), matches)

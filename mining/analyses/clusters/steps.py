@@ -18,14 +18,13 @@ from mining.analyses.clusters.tables import describe
 from mining.corpus.corpus import Corpus
 from mining.corpus.partition import Partition
 from mining.corpus.sampling import tickets_of
-from mining.features.meaning.rows import codes_of, space_of
+from mining.features.meaning.rows import codes_of, example_scores, space_of
 from mining.features.terms.matrices import vocabulary_of, weights_of
 from mining.process_wide import single_threaded
 from mining.steps import Journal, Steps, Tables
 from mining.store.commits import Snapshot
 
 FIT_DECIMALS = 3  # few distinct values take little room
-TERMS_OF_AN_EXAMPLE = 5  # "Baseball" fits its cluster best, but shows nothing
 
 
 class Clusters(Steps):
@@ -51,8 +50,7 @@ class Clusters(Steps):
         terms, tickets = np.diff(rows.indptr), tickets_of(partition)
         eligible = np.flatnonzero((terms > 0) & ~np.asarray(partition.column("is_duplicate")) & (labels != UNASSIGNED))
         if centres.directions:
-            fullness = np.minimum(terms / TERMS_OF_AN_EXAMPLE, 1, dtype=np.float32)
-            scores = np.asarray(partition.column("cluster_fit").fill_null(0)) * fullness
+            scores = example_scores(partition.column("cluster_fit"), rows)
         else:
             scores = dot_with_own(rows, labels, centres.profiles)
         return {

@@ -7,13 +7,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mining.algorithms.periods import Days, Timeline, period_of
+from mining.algorithms.series import Series
 from mining.algorithms.totals import counted_column, score_sums, sum_by
 from mining.analyses.trends import TrendSettings
 from mining.analyses.trends.bursts import find_bursts, update_bursts
 from mining.analyses.trends.history import stored_rows
 from mining.analyses.trends.kept import kept_table, mark_repeats, merge_kept, tally_kept
 from mining.analyses.trends.phrases import classify_words
-from mining.analyses.trends.series import Series
 from mining.analyses.trends.tracking import track, words_of
 from mining.corpus.corpus import Corpus
 from mining.corpus.partition import Partition
@@ -56,7 +56,7 @@ class Trends(Steps):
         periods, phrases = np.unique(period_of(timeline.days, unit)), sorted(set(self.settings.track))
         return {
             "volume": series.volume(),
-            "trends": series.by_cluster(),
+            "trends": series.by_group(pc.unique(daily["cluster"]).sort()),
             "bursts": _bursts(corpus, journal, unit, periods, daily),
             "tracked": series.by_phrase(_tracked(corpus, journal, unit, periods, phrases), phrases),
             "kept_sentiment": kept_table(tally, journal, self.settings.keep),

@@ -58,14 +58,18 @@ class Space:
 
     def of_vocabulary(self, words: Words) -> Vectors:
         """A vector for each entry of the vocabulary. A word that the fit did not meet has that of its pieces."""
-        vocabulary, learned = words.tokens.vocabulary, self.tables["words"]
-        places = np.asarray(pc.index_in(vocabulary, learned["word"]).fill_null(-1))
-        counts, vectors = has_meaning(words), np.zeros((len(vocabulary), self.width), np.float32)
+        vocabulary, (places, counts) = words.tokens.vocabulary, self.places_of(words)
+        vectors = np.zeros((len(vocabulary), self.width), np.float32)
         known, new = counts & (places >= 0), counts & (places < 0)
-        vectors[known] = self._learned[places[known]]
+        vectors[known] = self.learned[places[known]]
         if new.any():
             vectors[new] = pieces_of(vocabulary.filter(new), self._tokenizer) @ self._pieces
         return vectors
+
+    def places_of(self, words: Words) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
+        """For each entry of the vocabulary: its row in `learned` or -1, and whether it has a meaning."""
+        places = pc.index_in(words.tokens.vocabulary, self.tables["words"]["word"]).fill_null(-1)
+        return np.asarray(places), has_meaning(words)
 
     def project(self, encoded: Vectors) -> Vectors:
         """The encoder's own vectors, brought into this space. Each row is rounded the same in any company."""
@@ -84,7 +88,7 @@ class Space:
         return rows, to_vectors(self.tables["texts"]["vector"], np.float16)[places[rows]].astype(np.float32)
 
     @cached_property
-    def _learned(self) -> Vectors:
+    def learned(self) -> Vectors:
         return _widened(self.tables["words"])
 
     @cached_property

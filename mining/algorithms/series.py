@@ -15,16 +15,19 @@ from mining.algorithms.totals import ratio, with_means
 class Series:
     """Tables with a row for every period, so that one with no rows shows as zero."""
 
-    daily: pa.Table  # `date`, `cluster`, `rows`, `distinct`, `scored`, and the sums of any scores
+    daily: pa.Table  # `date`, the group, `rows`, `distinct`, `scored`, and the sums of any scores
     timeline: Timeline
     counted: str  # the column that shares go by
+    group: str = "cluster"
 
     def volume(self) -> pa.Table:
         volume = self._totals.add_column(1, "unit", pa.repeat(self.timeline.unit, len(self._totals)))
         return with_means(volume, "scored")
 
-    def by_cluster(self) -> pa.Table:
-        return with_means(self._by(self.daily, "cluster", pc.unique(self.daily["cluster"]).sort()), "scored")
+    def by_group(self, groups: pa.Array) -> pa.Table:
+        """Shares are of all rows, whether or not their group is listed."""
+        daily = self.daily.filter(pc.is_in(self.daily[self.group], groups))
+        return with_means(self._by(daily, self.group, groups), "scored")
 
     def by_phrase(self, daily: pa.Table, phrases: list[str]) -> pa.Table:
         return self._by(daily, "phrase", pa.array(phrases, pa.string()))
@@ -35,7 +38,7 @@ class Series:
 
     @cached_property
     def _totals(self) -> pa.Table:
-        return self._fill(self.daily.drop_columns("cluster"), {"date": self._calendar})
+        return self._fill(self.daily.drop_columns(self.group), {"date": self._calendar})
 
     def _by(self, daily: pa.Table, column: str, values: pa.Array) -> pa.Table:
         which_period, which_value = np.indices((len(self._calendar), len(values))).reshape(2, -1)
