@@ -82,7 +82,7 @@ class Leanings:
 
     def __init__(self, codes: Codes) -> None:
         self.vectors = from_codes(codes)
-        self._products, self._has_meaning = self.vectors.T @ self.vectors, codes.any(axis=1).astype(np.float32)
+        self._products, self._has_meaning = self.vectors.T @ self.vectors, np.asarray(codes.any(axis=1), np.float32)
 
     def metric(self, shares: NDArray[np.float32] | csr_array) -> Vectors:
         return metric_of(self._products, shares.T @ self.vectors, shares.T @ self._has_meaning)
@@ -101,7 +101,7 @@ class Leanings:
         return np.asarray(np.exp(np.maximum(odds - odds.max(axis=1, keepdims=True), -CONCENTRATION)), np.float32)
 
 
-def _scale(squares: NDArray[np.floating], with_meaning: NDArray[Any]) -> float:
+def _scale(squares: NDArray[Any], with_meaning: NDArray[Any]) -> float:
     """From the squared lengths of the means. Tight clusters and loose ones then weigh the same against words."""
     lengths = np.sqrt(np.maximum(squares[with_meaning >= min(1, with_meaning.max())], 0))
     return CONCENTRATION / max(float(lengths.mean()), 0.1)

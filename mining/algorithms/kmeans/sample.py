@@ -46,7 +46,7 @@ class SampleFitter:
         self._smoothing = SMOOTHING * float(self._rows.data.mean())
         self._codes = meanings.codes if meanings else np.zeros((rows.shape[0], 0), np.int8)
         self._leanings = Leanings(self._codes) if meanings else None
-        self._has_meaning = self._codes.any(axis=1)
+        self._has_meaning = np.asarray(self._codes.any(axis=1))
         if by_words := self._started_by_words(largest_k):
             self._embedding = Embedding(self._rows[~self._has_meaning] if meanings else self._rows, by_words, seed)
 

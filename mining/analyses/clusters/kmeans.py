@@ -36,7 +36,7 @@ class DistributedKMeans:
 def _take(highest: np.uint64, partition: Partition) -> Codes:
     is_drawn = (tickets_of(partition) <= highest) & ~np.asarray(partition.column("is_duplicate"))
     codes = codes_of(partition)[is_drawn]
-    return codes[codes.any(axis=1)]
+    return np.asarray(codes[codes.any(axis=1)])
 
 
 def _load() -> None:

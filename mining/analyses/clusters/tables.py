@@ -30,10 +30,8 @@ def describe(
     weights = distinctiveness(sums)
     tops = top_columns(weights, WEIGHED_TERMS)
     top_terms = [[terms[column] for column in top] for top in tops]
-    names = (
-        model.names.to_pydict() if model.names else {"label": name_clusters(top_terms), "is_mixture": [None] * len(ids)}
-    )
-    labels = _with_own_names(names["label"], ids.tolist(), settings.cluster_names)
+    names = model.names or pa.table({"label": name_clusters(top_terms), "is_mixture": pa.nulls(len(ids), pa.bool_())})
+    labels = _with_own_names(names["label"].to_pylist(), ids.tolist(), settings.cluster_names)
     clusters = {
         "cluster": ids,
         "label": pa.array(labels, pa.string()),
@@ -41,7 +39,7 @@ def describe(
         "share": sizes / max(sizes.sum(), 1),
         "terms": pa.array([listed[:LISTED_TERMS] for listed in top_terms], _STRINGS),
         "examples": pa.array(examples_by_cluster(excerpts, len(ids)), _STRINGS),
-        "is_mixture": pa.array(names["is_mixture"], pa.bool_()),
+        "is_mixture": names["is_mixture"],
     }
     cluster_terms = {
         "cluster": np.repeat(ids, [len(top) for top in tops]),

@@ -70,7 +70,7 @@ def _passages(texts: list[list[str]], keys: pa.ChunkedArray, count: int) -> tupl
     """Every text's start before any text's second passage, and so on, until there are enough."""
     places = sorted((start, row) for row, text in enumerate(texts) for start in range(0, len(text), PASSAGE_WORDS))
     passages = [texts[row][start : start + PASSAGE_WORDS] for start, row in places[:count]]
-    enough = np.cumsum([len(passage) for passage in passages]).searchsorted(count * WORDS_A_PASSAGE) + 1
+    enough = int(np.cumsum([len(passage) for passage in passages]).searchsorted(count * WORDS_A_PASSAGE)) + 1
     whole = [row if len(texts[row]) <= PASSAGE_WORDS else None for _, row in places[: min(enough, count)]]
     return tuple(map(" ".join, passages[:enough])), keys.take(pa.array(whole, pa.int64())).combine_chunks()
 

@@ -58,7 +58,7 @@ def teach(encoder: Encoder, name: str, lesson: Lesson) -> Tables:
         rows = _unit_counts(lesson.passage_words)[:, taught]
         starts = spellings[taught] @ pieces
         starts[np.isin(taught, cut)] = whole[np.argsort(cut)][np.isin(np.sort(cut), taught)]
-        mapping = _ridge(rows @ starts, targets, prior=axes / 2)
+        mapping = _ridge(rows @ starts, targets, prior=axes / np.float32(2))
         pieces = pieces @ mapping
         words = spellings @ pieces
         words[cut] = whole @ mapping
