@@ -36,4 +36,5 @@ lint: $(READY)
 bench: $(READY)
 	$(UV) sync --quiet --frozen --inexact --all-extras --group bench
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m tests.benchmarks.core $(CORPORA)
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m tests.benchmarks.meaning $(CORPORA)
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m tests.benchmarks.features $(CORPORA)

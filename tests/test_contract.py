@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from mining import registry, testing
 
 HAS_SPACY_MODEL = all(importlib.util.find_spec(name) for name in ("spacy", "en_core_web_sm"))
-AVAILABLE = [name for name in registry.analyses() if HAS_SPACY_MODEL or name not in ("entities", "pos")]
+_APART = ("categories", *([] if HAS_SPACY_MODEL else ["entities", "pos"]))  # categories need a table
+AVAILABLE = [name for name in registry.analyses() if name not in _APART]
 EVERYTHING = {"only": AVAILABLE, "clusters": 5, "keep": "outlet"}
 
 

@@ -1,10 +1,11 @@
-"""How good the clusters are, through `mining.run`: against known labels, in balance, and across a refit.
+"""How good clusters, categories and search by meaning are against known labels, and how clusters bear a refit.
 
 Usage: python tests/benchmarks/cluster_quality.py [DATA_FOLDER]
 """
 
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 import mining
 
-LABELLED = ("google-news-titles", "stack-overflow-titles", "ag-news-titles")
+LABELLED = ("google-news-titles.csv", "stack-overflow-titles.csv", "ag-news-titles.csv", "nyt-subjects.csv.xz")
 SEEDS = (0, 1, 2)
 ONLY_CLUSTERS = {"only": "clusters", "report": False}
 
@@ -25,30 +26,61 @@ def clusters_in(results):
     return documents["cluster"].to_numpy(int)
 
 
-def product(labelled, k, seed):
+def mine(labelled, out, **settings):
+    """The results, and their documents in the order of `labelled`, where a rejected row is all nulls."""
+    results = mining.run(labelled[["text"]], out, duplicates="count", report=False, **settings)
+    return results, results.table("documents").set_index("row").reindex(range(1, len(labelled) + 1))
+
+
+def product(labelled, k, seed, **settings):
     with tempfile.TemporaryDirectory() as out:
-        return clusters_in(
-            mining.run(labelled[["text"]], out, clusters=k, duplicates="count", seed=seed, **ONLY_CLUSTERS)
-        )
+        _, documents = mine(labelled, out, only="clusters", clusters=k, seed=seed, **settings)
+        return documents["cluster"].fillna(-1).to_numpy(int)
 
 
 def plain_kmeans(labelled, k, seed):
     return KMeans(k, random_state=seed).fit_predict(TfidfVectorizer(stop_words="english").fit_transform(labelled.text))
 
 
+METHODS = {
+    "Default": product,
+    "`--embed-rows all`": partial(product, embed_rows="all"),
+    "`--model none`": partial(product, model="none"),
+    "Plain k-means": plain_kmeans,
+}
+
+
 def agreement(method, labelled):
     """NMI and ARI in percent, with the true k, as the mean over the seeds."""
     found = [method(labelled, labelled.label.nunique(), seed) for seed in SEEDS]
     measures = (normalized_mutual_info_score, adjusted_rand_score)
-    return [100 * np.mean([measure(labelled.label, clusters) for clusters in found]) for measure in measures]
+    return " / ".join(f"{100 * np.mean([measure(labelled.label, each) for each in found]):.1f}" for measure in measures)
+
+
+def read_labelled(data, name):
+    return pd.read_csv(data / "labelled" / name, keep_default_na=False)
 
 
 def print_agreement(data):
-    sets = {name: pd.read_csv(data / "labelled" / f"{name}.csv", keep_default_na=False) for name in LABELLED}
-    scores = {name: agreement(product, labelled) + agreement(plain_kmeans, labelled) for name, labelled in sets.items()}
-    table = pd.DataFrame(scores, index=["NMI", "ARI", "plain k-means NMI", "plain k-means ARI"]).T
-    table.loc["mean"] = table.mean()
-    print(table.round(1).to_string())
+    for name in LABELLED:
+        labelled = read_labelled(data, name)
+        print(name, {label: agreement(method, labelled) for label, method in METHODS.items()}, flush=True)
+
+
+def print_categories_and_search(labelled):
+    """Rows that served as examples are not scored."""
+    examples = labelled.sample(frac=1, random_state=0).groupby("label").head(10)
+    names, is_scored = sorted(set(labelled.label)), ~labelled.index.isin(examples.index)
+    for kind, given in {"names": names, "examples": examples.groupby("label").text.agg(list).to_dict()}.items():
+        with tempfile.TemporaryDirectory() as out:
+            results, documents = mine(labelled, out, only="categories", categories=given, min_category_fit=0)
+            print(
+                f"Categories from {kind}: {(documents['category'].to_numpy() == labelled.label)[is_scored].mean():.1%}"
+            )
+            for measure in ("meaning", "cosine") if kind == "names" else ():
+                hits = {name: results.similar(name, 500, measure=measure)["row"] - 1 for name in names}
+                right = np.mean([(labelled.label[rows] == name).sum() / 500 for name, rows in hits.items()])
+                print(f"Search by {measure}: {right:.1%} of the top 500 are right")
 
 
 def print_balance(headlines):
@@ -74,6 +106,7 @@ def print_refit(headlines):
 if __name__ == "__main__":
     data = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parents[3] / "shared" / "data"
     print_agreement(data)
+    print_categories_and_search(read_labelled(data, LABELLED[-1]))
     abc = pd.read_csv(data / "abc" / "distinct.csv.gz", dtype=str, keep_default_na=False)
     print_balance(abc)
     print_refit(abc)

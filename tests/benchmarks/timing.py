@@ -18,7 +18,7 @@ import pyarrow.csv
 from mining.demo import generate
 
 HEADLINES = [sys.executable, "-m", "mining"]
-CORE_JOB = ["--only", "clusters,ngrams,sentiment", "--no-report"]
+CORE_JOB = ["--only", "clusters,ngrams,sentiment", "--no-report", "--model", "none"]
 
 
 class Timing(NamedTuple):

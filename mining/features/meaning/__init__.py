@@ -48,4 +48,6 @@ class MeaningSettings(Settings):
     )
 
 
-DECLARATION = Feature(name="meaning", steps=f"{__name__}.steps:Meaning", settings=MeaningSettings, order=6)
+DECLARATION = Feature(
+    name="meaning", steps=f"{__name__}.steps:Meaning", settings=MeaningSettings, lends_model=True, order=6
+)

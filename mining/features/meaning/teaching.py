@@ -42,13 +42,12 @@ def teach(encoder: Encoder, name: str, lesson: Lesson) -> Tables:
     """The tables of a `Space`."""
     vocabulary, sample = lesson.sample_words.vocabulary, counts_of_words(lesson.sample_words)
     uses = np.bincount(lesson.sample_words.ids, minlength=len(vocabulary))
-    spellings, alone = pieces_of(vocabulary, encoder.tokenizer), encoder.pieces()
+    spellings = pieces_of(vocabulary, encoder.tokenizer)
     # Names are cut into pieces that say little, so the encoder also reads the commonest such words whole.
     cut = np.flatnonzero((np.diff(spellings.indptr) > 1) & (uses >= FEWEST_USES_TO_READ))
     cut = cut[np.argsort(-uses[cut], kind="stable")[: len(lesson.passages) // 4]]
     read = _read(encoder, (*lesson.passages, *vocabulary.take(cut).to_pylist()))
-    encoded, whole = read[: len(lesson.passages)], unit(read[len(lesson.passages) :] - alone.mean(axis=0))
-    pieces = unit(alone - alone.mean(axis=0))
+    encoded, (pieces, whole) = read[: len(lesson.passages)], _centred(encoder.pieces(), read[len(lesson.passages) :])
     topics = encoder.encode_once([subject.description for subject in subjects()])
 
     with single_threaded():
@@ -95,6 +94,13 @@ def _read(encoder: Encoder, texts: tuple[str, ...]) -> Vectors:
     return encoder.encode(texts)
 
 
+def _centred(pieces: Vectors, words: Vectors) -> tuple[Vectors, Vectors]:
+    """Without what all texts of one word have in common."""
+    common = pieces.mean(axis=0)
+    pieces -= common
+    return unit(pieces), unit(words - common)
+
+
 def _principal_axes(encoded: Vectors, topics: Vectors, pieces: Vectors) -> tuple[Vectors, Vectors]:
     """The texts' centre, and the directions in which they vary most. The priors keep a few texts' space usable."""
     centre = (encoded.sum(axis=0) + PRIOR_TEXTS * topics.mean(axis=0)) / (len(encoded) + PRIOR_TEXTS)
@@ -129,7 +135,7 @@ def _corrections(rows: csr_array, errors: Vectors) -> Vectors:
 
 def _contexts(rows: csr_array, vectors: Vectors) -> Vectors:
     """For each word, the mean of the texts that use it. This is how a name that the model never met gets a subject."""
-    return np.asarray(rows.T @ vectors / (rows.sum(axis=0) + 1)[:, None])
+    return np.asarray((rows @ diags_array(1 / (rows.sum(axis=0) + 1))).T @ vectors)
 
 
 def _unit_counts(words: Tokens) -> csr_array:
