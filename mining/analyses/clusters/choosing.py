@@ -38,13 +38,13 @@ def choose(ks: Sequence[int], silhouettes: Sequence[float]) -> tuple[int, str]:
         ahead = scores[position + 1 :][:LOOK_AHEAD]
         if ahead.max() <= score + WORTHWHILE_GAIN * abs(score):
             return position, (
-                f"Chose k = {k}: it is the first whose silhouette ({score:.3f}) the next values, up to "
+                f"Chose k = {k}: it is the first whose silhouette ({score:.5f}) the next values, up to "
                 f"k = {ks[position + len(ahead)]}, do not better by {WORTHWHILE_GAIN:.0%}."
             )
     if len(ks) == 1:
         return 0, f"Chose k = {ks[0]}, the only value tried."
     return len(ks) - 1, (
-        f"Chose k = {ks[-1]}, the largest tried: the silhouette ({scores[-1]:.3f}) was still rising, "
+        f"Chose k = {ks[-1]}, the largest tried: the silhouette ({scores[-1]:.5f}) was still rising, "
         "so a higher range may suit better."
     )
 

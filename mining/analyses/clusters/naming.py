@@ -25,7 +25,8 @@ CLOSE = 0.35  # the cosine of a cluster and a subject. If most clusters have a s
 RELATED = 0.2  # which will then do
 PRECISION_POWER = 0.3  # how much it matters that a label covers few members of other clusters
 COST_OF_A_PART, COST_OF_BREADTH = 0.085, 0.06  # in share of members covered
-LEAST_COVER = 0.2
+LONG_LABEL, COST_OF_A_LETTER = 36, 0.005
+LEAST_COVER, MORE_COVER = 0.2, 0.1  # for one narrow subject, and for each further one; breadth adds half that
 LOOSE = 0.34  # a mean cosine of members with their cluster, below which they may have little in common
 LOOSER_THAN_MOST = 0.85  # as a few broad clusters are all loose
 LOOSE_COVER = 0.5
@@ -106,23 +107,26 @@ def _by_subjects(
     for parts in [*combinations(ranked, 1), *combinations(ranked, 2), *combinations(narrow, 3)]:
         times = np.sum([groups[name] for name in parts], axis=0)
         is_named, broad_parts = times > 0, sum(name not in narrow for name in parts)
-        if times.max() > 1 or not votes[is_named].any():
+        if times.max() > 1:
             continue
         cover = votes[is_named].sum()
+        if cover < LEAST_COVER + MORE_COVER * (len(parts) - 1 + broad_parts / 2):
+            continue
         merit = cover * (cover / everywhere[is_named].sum()) ** PRECISION_POWER
         merit -= COST_OF_A_PART * (len(parts) - 1) + COST_OF_BREADTH * broad_parts
-        within = tuple(_head(names[at]) for at in related if is_named[at]) if broad_parts else ()
-        options.append(Option(parts, float(cover), float(merit), within[:2] + tuple(each.text for each in phrases)))
+        merit -= COST_OF_A_LETTER * max(len(Option(parts, 0, 0).label) - LONG_LABEL, 0)
+        within = _unlike([_head(names[at]) for at in related if is_named[at]]) if broad_parts else []
+        options.append(Option(parts, float(cover), float(merit), (*within[:2], *(each.text for each in phrases))))
     return options
 
 
 def _told_apart(chosen: Sequence[Option]) -> list[str]:
     """Clusters that would share a label each add what is particular to them."""
-    uses, labels = Counter(option.label.lower() for option in chosen), list[str]()
+    uses, labels = Counter(_words_of(option.label) for option in chosen), list[str]()
     for option in chosen:
         label = option.label
         details = [each for each in dict.fromkeys(option.details) if each.lower() not in label.lower()]
-        choices = [label] if uses[label.lower()] == 1 or not details else []
+        choices = [label] if uses[_words_of(label)] == 1 or not details else []
         short = _head(label) if len(option.parts) == 1 else label
         choices += [f"{short}: {', '.join(details[: count + 2])}" for count in range(len(details))]
         choices += [f"{label} ({copy})" for copy in range(2, len(chosen) + 2)]
@@ -131,11 +135,20 @@ def _told_apart(chosen: Sequence[Option]) -> list[str]:
     return labels
 
 
+def _words_of(label: str) -> frozenset[str]:
+    return frozenset(label.lower().replace(",", "").split())
+
+
 def _joined(parts: list[str]) -> str:
-    """Here "music" stands for "classical music" too, and "road and air accidents" says "accidents" once."""
-    *first, last = [part for part in parts if not any(part.endswith(f" {other}") for other in parts)]
+    """As in "road and air accidents", a last word that all share is said once."""
+    *first, last = _unlike(parts)
     ending = f" {last.split()[-1]}"
     return f"{', '.join(part.removesuffix(ending) for part in first)} and {last}" if first else last
+
+
+def _unlike(parts: list[str]) -> list[str]:
+    """Beside "music", "classical music" adds nothing."""
+    return [part for part in parts if not any(part.endswith(f" {other}") for other in parts)]
 
 
 def _head(name: str) -> str:
