@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from distributed import Client, LocalCluster
 
 import mining
 from tests.tables import assert_same_results
@@ -77,3 +78,21 @@ def test_sources_are_named_by_folder_or_pattern_and_a_mistake_changes_nothing(in
         inbox.forget("b1.csv", "a.cvs")
     assert inbox.forget("b*.csv", "wire").manifest["commit"] == 2
     assert inbox.column() == ["news in a.csv"]
+
+
+def test_rows_are_judged_and_forgotten_on_workers_that_share_no_disk(inbox, monkeypatch):
+    lines = [f"2024-01-02,story {n},n.org/{n}" for n in range(30)]
+    monkeypatch.setattr("mining.engine.backends.existing._shares_disk", lambda _: False)
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, protocol="tcp://", processes=False, **loopback) as cluster,
+        Client(cluster),
+    ):
+        inbox.write("a.csv", *lines[:20], header="date,headline,link")
+        inbox.write("b.csv", *lines[10:29], lines[29][:-1], header="date,headline,link", end="")
+        inbox.update(partition_size=8)
+        inbox.write("b.csv", *lines[10:], header="date,headline,link")
+        inbox.update()
+        inbox.forget("a.csv")
+    assert inbox.column() == [f"story {n}" for n in range(10, 30)]
+    assert inbox.counts("passed_over") == (0,)
