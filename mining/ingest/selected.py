@@ -12,11 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mining.algorithms.totals import sum_by
+from mining.corpus.columns import CLEANED, from_cleaned
 from mining.corpus.workspace import Workspace
 from mining.engine.lazy import Lazy
 from mining.engine.storage import Keep, Storage
 from mining.ingest import duplicates, rejects
-from mining.ingest.blocks import Block, hash_rows, row_schema
+from mining.ingest.blocks import Block, hash_rows, row_schema, stored_names
 from mining.ingest.focus import VOLUME, Focus, Picked
 from mining.ingest.holdings import Holdings
 from mining.ingest.intake import Intake
@@ -25,6 +26,7 @@ from mining.ingest.unwrapping import learn_habits
 from mining.store.commits import Snapshot, write_tables
 from mining.store.ledger import Ledger
 from mining.store.manifest import Counts, Input
+from mining.text.cleaning import analysed
 from mining.text.habits import Habits
 
 
@@ -100,19 +102,26 @@ def _partitions(focus: Focus, size: int) -> Iterator[list[_Share]]:
 
 def _read(shares: list[_Share], stored: list[str], workspace: Workspace) -> pa.Table:
     fields = [field for field in row_schema(workspace.settings) if field.name != "is_duplicate"]
-    tables = []
+    # Format 1 lacks some columns, and stored a kept `Outlet` under that name.
+    spellings = {stored_names([name])[0]: name for name in stored}
+    columns, tables = [spellings[field.name] for field in fields if field.name in spellings], []
     for picked, span in shares:
         is_wanted = np.zeros(picked.segment.size, np.bool_)
         is_wanted[picked.rows[span]] = True
-        tables.append(picked.segment.unread().rows([field.name for field in fields if field.name in stored], is_wanted))
+        tables.append(picked.segment.unread().rows(columns, is_wanted))
     found = pa.concat_tables(tables).combine_chunks()
-    return pa.table({f.name: found[f.name] if f.name in stored else pa.nulls(len(found), f.type) for f in fields})
+    return pa.table(
+        {f.name: found[spellings[f.name]] if f.name in spellings else pa.nulls(len(found), f.type) for f in fields}
+    )
 
 
 def _load(rows: pa.Table, keep: Keep, habits: Habits | None, workspace: Workspace) -> tuple[Counter[str], int]:
     """Keep the rows and their hashes; count those of each source, and the undated ones."""
     block = Block(0, rows, hash_rows(rows, workspace.settings.keep, habits))
-    keep(block.rows_to_store)
+    rows = block.rows_to_store
+    if CLEANED not in rows.column_names:
+        rows = rows.append_column(CLEANED, from_cleaned(analysed(rows), rows["text"].combine_chunks()))
+    keep(rows)
     keep(block.marks)
     sources = Counter({each["values"]: each["counts"] for each in pc.value_counts(rows["source"]).to_pylist()})
     return sources, rows["date"].null_count
