@@ -33,7 +33,9 @@ def developments(rows: pa.Table, settings: TextSettings, most: int) -> pa.Table:
     holds = (Terms.of(words, settings).count().matrix > 0).astype(np.float64)
     days = np.unique(np.asarray(rows["date"].cast(pa.int32()).fill_null(2**31 - 1)), return_inverse=True)[1]
     worth, lengths = _worth(holds, days), np.diff(holds.indptr)
-    merits = aptness(texts, lengths) / np.sqrt(np.maximum(lengths, _TYPICAL_TERMS))
+    # Terms that the story hardly uses are a sign of a side issue.
+    typicality = holds @ np.log1p(holds.sum(axis=0)) / np.maximum(lengths, 1)
+    merits = aptness(texts, lengths) * typicality**2 / np.maximum(lengths, _TYPICAL_TERMS)
 
     left, is_told, chosen = np.ones(holds.shape[1]), np.zeros(holds.shape[1], np.bool_), list[int]()
     while len(chosen) < most:

@@ -22,6 +22,7 @@ from mining.pipeline.analysing import Basis, checked_steps
 from mining.pipeline.claiming import working
 from mining.pipeline.graph import warm_up
 from mining.pipeline.job import Job
+from mining.steps import LASTING
 from mining.store.commits import Snapshot, publish
 from mining.store.damage import reusable
 from mining.store.manifest import Manifest
@@ -80,7 +81,8 @@ def _build_on(base: Snapshot, job: Job) -> Snapshot | Outcome:
         stored = restate(plan, stored.held, arrivals.finished, recalled, job.storage, again.workspace)
         # An analysis may look in its old ledgers for what it found in a stored row, but some of these are new to it.
         if plan.must_rebuild or stored.held.counts.passed_over != base.manifest.counts.passed_over:
-            base = Snapshot(base.out, base.manifest.model_copy(update={"ledgers": {}}))
+            lasting = {name: files for name, files in base.manifest.ledgers.items() if name.startswith(LASTING)}
+            base = Snapshot(base.out, base.manifest.model_copy(update={"ledgers": lasting}))
     intake = take_in(plan, arrivals, stored.held, job.storage, job.workspace)
     intake = replace(intake, notices=stored.notices + intake.notices)
 

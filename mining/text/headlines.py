@@ -7,7 +7,11 @@ from numpy.typing import NDArray
 from mining.text.strings import matches
 
 _ENOUGH_TERMS = 6
-_NO_STATEMENT = r"^\s*[A-Z][A-Z &/+]{2,}[\d ]*-|^[^:|]{1,40}(?:: | \| )|\?|(?:\.\.\.|…)\s*$|^\s*(?:What|How|Why) "
+_LABELLED = r"^\s*[A-Z][A-Z &/+]{2,}[\d ]*-|^[^:|]{1,40}(?:: | \| )"
+_ASKING = r"\?|^\s*(?:What|How|Why) "
+_CUT_SHORT = r"(?:\.\.\.|…)\s*$"
+_ABOUT_COVERAGE = r"(?i:\b(?:videos?|photos?|pictures|text of|transcript|timeline|guide to|updates)\b)"
+_NO_STATEMENT = f"{_LABELLED}|{_ASKING}|{_CUT_SHORT}|{_ABOUT_COVERAGE}"
 
 
 def aptness(texts: pa.StringArray, terms: NDArray[np.integer]) -> NDArray[np.float64]:

@@ -10,7 +10,7 @@ class SimilaritySettings(Settings):
     """Near-duplicates"""
 
     near_duplicate_threshold: float = Field(
-        0.7, ge=0.5, le=1, description="the least Jaccard similarity between the words of two copies of a story"
+        0.7, ge=0.5, le=1, description="the least Jaccard similarity between the words of two copies of a headline"
     )
 
 

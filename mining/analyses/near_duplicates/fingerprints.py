@@ -21,7 +21,7 @@ _ARTICLES = ("a", "an", "the")
 
 def fingerprint(cleaned: pa.StringArray) -> dict[str, pa.Array]:
     """`key` hashes the first word, `words` has the ascending codes of the distinct words, `wording` hashes both."""
-    words = story_words(cleaned)
+    words = compared_words(cleaned)
     lowered = pc.utf8_lower(words.vocabulary)
     hashes = hash_64(lowered)
     shortness = (15 - np.minimum(np.asarray(pc.utf8_length(lowered)), 15)).astype(np.uint64)
@@ -34,7 +34,7 @@ def fingerprint(cleaned: pa.StringArray) -> dict[str, pa.Array]:
     return {"key": pa.array(keys), "wording": pa.array(wordings), "words": pa.ListArray.from_arrays(offsets, codes)}
 
 
-def story_words(cleaned: pa.StringArray) -> Tokens:
+def compared_words(cleaned: pa.StringArray) -> Tokens:
     """The runs of letters and digits after the slug. Case and single letters stay, for the names."""
     tokens = with_words_apart(Tokens.split(without_furniture(cleaned)))
     joined = pc.replace_substring_regex(tokens.vocabulary, r"'[sS]\b|['.]", "")

@@ -1,4 +1,4 @@
-"""Groups of a story's copies.
+"""Groups of a headline's copies.
 
 A row joins the group of its most similar earlier copy, and groups never merge. So a group's id, the position of its
 first row in `documents`, is the same for any partitioning and stays put in updates. Copies have the same first word,
@@ -19,7 +19,7 @@ from mining.analyses.near_duplicates import SimilaritySettings
 from mining.analyses.near_duplicates.fingerprints import fingerprint
 from mining.analyses.near_duplicates.matching import assign_groups
 from mining.analyses.near_duplicates.names import load_dictionary
-from mining.analyses.near_duplicates.repeats import most_repeated, stories_table
+from mining.analyses.near_duplicates.repeats import groups_table, most_repeated
 from mining.corpus.corpus import Corpus
 from mining.corpus.partition import Partition
 from mining.corpus.workspace import Workspace
@@ -46,7 +46,7 @@ class NearDuplicates(Steps):
         journal.extend_ledger(_LEDGER, (added for added, _ in settled))
         texts = partial(_texts_at, corpus, journal, history.rows)
         stored = journal.history.table("near_duplicates") if journal.history else None
-        self._table = stories_table(pa.concat_tables(leaders for _, leaders in settled), stored, texts)
+        self._table = groups_table(pa.concat_tables(leaders for _, leaders in settled), stored, texts)
         return corpus
 
     def annotate(self, partition: Partition) -> dict[str, Any]:

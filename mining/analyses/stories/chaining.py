@@ -6,6 +6,7 @@ A chapter is what one window holds of a story. Linking works on groups and chapt
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -21,6 +22,7 @@ _FADE_IN_A_GAP = 0.85  # of a match, for each week in which the story had no cha
 _LEAST_ATTACHMENT = 0.2
 _FEWEST_TO_ATTRACT = 5
 _PACE_DAYS = 3
+_TO_BEGIN, _TO_GO_ON = 3, 12  # a group's evidence. One with less may join a story, but does not keep it going
 
 CHAPTERS = pa.schema(
     {
@@ -71,50 +73,57 @@ class Running:
         )
 
 
-def link(window: Window, groups: pa.Table, running: Running, last_id: int) -> tuple[NDArray[np.int32], pa.Table]:
+def link(
+    window: Window, groups: pa.Table, running: Running, last_id: int, is_open: bool
+) -> tuple[NDArray[np.int32], pa.Table]:
     """Each group's story, or -1, and the window's chapters. New stories are numbered after `last_id`.
 
-    `groups` has the `days`, `terms` and `weights` of each, and how many of its wordings are `free` of any story.
+    `groups` has the `days`, `terms`, `weights` and `evidence` of each, and how many wordings are `free` of any story.
     """
-    days, profiles = days_in(groups), Profiles.from_table(groups)
-    starts = (days > 0).argmax(axis=1)
-    openings = np.take_along_axis(days, np.minimum(starts[:, None] + [0, 1], 6), axis=1).max(axis=1, initial=0)
-    starts += window.monday
+    days, profiles, evidence = days_in(groups), Profiles.from_table(groups), np.asarray(groups["evidence"])
+    best, starts = _continued(window, days, profiles, running), window.monday + (days > 0).argmax(axis=1)
 
-    pairs = similar_pairs(*profiles.alongside(running.profiles), _LEAST_LINK)
-    group, story = pairs.row, pairs.col
-    scores = pairs.data * _FADE_IN_A_GAP ** np.maximum(running.gaps[story] - 1, 0)
-    # A story that breaks at a weekend is loud only on Monday.
-    is_new_event = breaks_out(openings[group], running.busiest[story]) & (
-        running.began[story] < starts[group] - 1 - (starts[group] == window.monday)
-    )
-    # A late file can bring what came before a story that broke out.
-    ends = window.monday + 6 - (days[:, ::-1] > 0).argmax(axis=1)
-    is_prelude = (ends[group] < running.began[story] - 1) & breaks_out(
-        running.busiest[story], days.max(axis=1, initial=0)[group]
-    )
-    is_close = (scores > _LEAST_LINK) & ~is_new_event & ~is_prelude
-    best = best_of_each(group[is_close], story[is_close], scores[is_close], len(groups))
+    def of_story(values: NDArray[Any], if_new: Any) -> NDArray[Any]:
+        return np.append(values, if_new)[best]
 
-    ids = np.append(running.ids, -1)[best].astype(np.int32)
-    new = np.flatnonzero((best < 0) & (np.asarray(groups["free"]) >= FEWEST_WORDINGS))
+    ids = of_story(running.ids, -1).astype(np.int32)
+    # A story cannot be taken back, so a doubtful one waits until its week is over.
+    needed = _TO_GO_ON if is_open else _TO_BEGIN
+    new = np.flatnonzero((best < 0) & (evidence >= needed) & (np.asarray(groups["free"]) >= FEWEST_WORDINGS))
     ids[new[np.argsort(starts[new], kind="stable")]] = last_id + 1 + np.arange(len(new))
 
-    began = np.minimum(starts, np.append(running.began, np.iinfo(np.int64).max)[best])
-    linked = ids >= 0
-    stories, places = np.unique(ids[linked], return_inverse=True)
-    chapter_of = np.where(linked, stories.searchsorted(ids), -1)
+    counts = (ids >= 0) & ((of_story(running.gaps, 0) == 0) | (evidence >= _TO_GO_ON))
+    stories, places = np.unique(ids[counts], return_inverse=True)
+    chapter_of = np.where(counts, stories.searchsorted(ids), -1)
     totals = sum_rows(days, chapter_of, len(stories)).astype(np.int64)
-    busiest = _reduce(np.maximum, np.append(running.busiest, 0)[best][linked], places)
+    began = np.minimum(starts, of_story(running.began, np.iinfo(np.int64).max))
+    busiest = _reduce(np.maximum, of_story(running.busiest, 0)[counts], places)
     chapters = {
         "key": np.full(len(stories), window.key, np.uint64),
         "story": stories,
-        "began": _reduce(np.minimum, began[linked], places),
-        "busiest": np.maximum(busiest, totals.max(axis=1, initial=0)),
+        "began": _reduce(np.minimum, began[counts], places),
+        "busiest": np.maximum(busiest, totals.max(axis=1)),
         "days": as_days(totals),
         **Profiles(sum_rows(profiles.weights, chapter_of, len(stories)), profiles.terms).as_columns(),
     }
     return ids, pa.table(chapters, CHAPTERS)
+
+
+def _continued(window: Window, days: NDArray[np.int64], profiles: Profiles, running: Running) -> NDArray[np.intp]:
+    """For each group, the place among the running stories of the one that it continues, or -1."""
+    pairs = similar_pairs(*profiles.alongside(running.profiles), _LEAST_LINK)
+    group, story = pairs.row, pairs.col
+    scores = pairs.data * _FADE_IN_A_GAP ** np.maximum(running.gaps[story] - 1, 0)
+
+    counts, began, busiest = days[group], running.began[story] - window.monday, running.busiest[story]
+    first, last = (counts > 0).argmax(axis=1), 6 - (counts[:, ::-1] > 0).argmax(axis=1)
+    opening = np.take_along_axis(counts, np.minimum(first[:, None] + [0, 1], 6), axis=1).max(axis=1)
+    # A story that breaks at a weekend is loud only on Monday.
+    is_new_event = breaks_out(opening, busiest) & (began < first - np.where(first == 0, 2, 1))
+    # A late file can bring what came before a story that broke out.
+    is_prelude = breaks_out(busiest, counts.max(axis=1)) & (last < began - 1)
+    is_close = (scores > _LEAST_LINK) & ~is_new_event & ~is_prelude
+    return best_of_each(group[is_close], story[is_close], scores[is_close], len(days))
 
 
 def attach(wordings: Profiles, days: NDArray[np.int64], window: Window, running: Running) -> NDArray[np.int32]:

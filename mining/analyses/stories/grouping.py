@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from mining.algorithms.linkage import average_linkage
 from mining.algorithms.top import highest
+from mining.algorithms.vectors import Vectors, unit
 from mining.analyses.stories.profiles import TERMS_KEPT, heaviest, similar_pairs, squares, sum_rows
 from mining.analyses.stories.weighing import Weights
 
@@ -17,19 +18,19 @@ FEWEST_WORDINGS = 3
 
 # Pairs go from a thin window to a crowded one, where more headlines are alike by chance.
 _LEAST_NEWS = (0.05, 0.1)  # of a wording's weight; one with less is not tried
-_LEAST_SIMILARITY = (0.11, 0.2)
+_LEAST_SIMILARITY = (0.14, 0.22)
 _SLIGHT = 0.01
 _MEANING = 0.5  # its share of a similarity
-_ALIKE_IN_MEANING, _ALIKE_IN_WORDS = 0.45, 0.3
-_LEAST_SHARED = 1.0  # the sum of a wording's cosines with the others of its group, in news alone
+_ALIKE = 0.45  # the centres of two groups that are one
+_APART = 0.6  # the cosine in meaning below which two sides of a group are two events
+_WIDTH = 128
+_LEAST_SHARED = 0.7  # the sum of a wording's cosines with the others of its group, in news alone
 _NEWS_SHARE = 0.45  # of all that they share
 _BY_CHANCE = 4  # the log-likelihood ratio that many terms reach by chance
-_LEAST_EVIDENCE = 5  # beyond that
 _LOUD_DAY = 8
 
 Groups = NDArray[np.intp]
 """Each wording's group, numbered from 0, or -1."""
-Vectors = NDArray[np.float32]
 
 
 def find_groups(uses: csr_array, weights: Weights, days: NDArray[np.int64], vectors: Vectors) -> Groups:
@@ -37,13 +38,14 @@ def find_groups(uses: csr_array, weights: Weights, days: NDArray[np.int64], vect
     words = weights.of(uses)
     news = weights.news_in(words)
     tried = np.flatnonzero(words.multiply(news).sum(axis=1) >= weights.by_crowding(_LEAST_NEWS))
-    words, news, vectors, meaning = words[tried], news[tried], vectors[tried], _MEANING * bool(vectors.shape[1])
+    words, news = words[tried], news[tried]
+    vectors = vectors[tried] if vectors.shape[1] else _from_company(words)
     least = weights.by_crowding(_LEAST_SIMILARITY)
-    found = average_linkage(words * (1 - meaning) ** 0.5, vectors * meaning**0.5, least, _SLIGHT)
-    found = _part_namesakes(_only(found, _holds_together(found, words, news)), news, days[tried])
-    found = _cut_at_onsets(_join_alike(found, news, vectors, meaning), days[tried])
+    found = average_linkage(words * (1 - _MEANING) ** 0.5, vectors * _MEANING**0.5, least, _SLIGHT)
+    found = _part_namesakes(_only(found, _holds_together(found, words, news)), news, vectors, days[tried])
+    found = _cut_at_onsets(_join_alike(found, news, vectors), days[tried])
     groups = np.full(len(days), -1)
-    groups[tried] = _only(found, _holds_together(found, words, news) & _is_no_chance(found, news, weights))
+    groups[tried] = _only(found, _holds_together(found, words, news))
     return groups
 
 
@@ -56,6 +58,14 @@ def by_day(groups: Groups, days: NDArray[np.int64]) -> NDArray[np.int64]:
 def breaks_out(level: NDArray[np.int64], busiest_before: NDArray[np.int64]) -> NDArray[np.bool_]:
     """Whether so many wordings in a day mark a new event, and not more of what went before."""
     return np.asarray((level >= _LOUD_DAY) & (level >= 2 * busiest_before + 4 * np.sqrt(busiest_before)))
+
+
+def _from_company(words: csr_array) -> Vectors:
+    """A stand-in for meaning: a term is known by the headlines that hold it, and those by their other terms."""
+    random = np.random.default_rng(0).standard_normal((words.shape[1], _WIDTH), np.float32)
+    holders = np.bincount(words.indices, minlength=words.shape[1])
+    of_terms = words.T @ (words @ random) / np.sqrt(np.maximum(holders, 1))[:, None]
+    return unit(words @ of_terms)
 
 
 def _only(groups: Groups, is_kept: NDArray[np.bool_]) -> Groups:
@@ -73,27 +83,29 @@ def _holds_together(groups: Groups, words: csr_array, news: csr_array) -> NDArra
     return np.asarray((sizes >= FEWEST_WORDINGS) & (in_news >= np.maximum(_LEAST_SHARED * sizes, _NEWS_SHARE * in_all)))
 
 
-def _is_no_chance(groups: Groups, news: csr_array, weights: Weights) -> NDArray[np.bool_]:
-    """For each group, whether its three most surprising shared terms are together too surprising for chance."""
+def evidence_of(groups: Groups, news: csr_array, weights: Weights) -> NDArray[np.float32]:
+    """For each group, how far its three most surprising shared terms go beyond chance."""
     holders = sum_rows((news > 0).astype(np.float32), groups, _count(groups))
     holders.data = np.maximum((holders.data > 1) * holders.data * weights.evidence[holders.indices] - _BY_CHANCE, 0)
-    return np.asarray(heaviest(holders, 3).sum(axis=1) >= _LEAST_EVIDENCE)
+    # With nothing usual to go by, one shared word may be a mere subject. Only words that come together mark an event.
+    discounted = 0 if weights.knows_usual else heaviest(holders, 1).sum(axis=1)
+    return np.asarray(heaviest(holders, 3).sum(axis=1) - discounted)
 
 
-def _part_namesakes(groups: Groups, news: csr_array, days: NDArray[np.int64]) -> Groups:
+def _part_namesakes(groups: Groups, news: csr_array, vectors: Vectors, days: NDArray[np.int64]) -> Groups:
     """Two storms in one week are told in the same words, but for a name each. Make them two groups."""
     groups, count = groups.copy(), _count(groups)
     sizes = np.bincount(groups[groups >= 0])
     waiting = [np.flatnonzero(groups == group) for group in np.flatnonzero(sizes > 2 * FEWEST_WORDINGS)]
     while waiting:
         members = waiting.pop()
-        if (is_other := _other_event(news[members], days[members])) is not None:
+        if (is_other := _other_event(news[members], vectors[members], days[members])) is not None:
             groups[members[is_other]], count = count, count + 1
             waiting += [members[is_other], members[~is_other]]
     return groups
 
 
-def _other_event(news: csr_array, days: NDArray[np.int64]) -> NDArray[np.bool_] | None:
+def _other_event(news: csr_array, vectors: Vectors, days: NDArray[np.int64]) -> NDArray[np.bool_] | None:
     """The wordings of a second event: if two leading terms all but never meet, and come on different days."""
     totals = news.sum(axis=0)
     leading = highest(totals, 6)
@@ -101,23 +113,22 @@ def _other_event(news: csr_array, days: NDArray[np.int64]) -> NDArray[np.bool_] 
     for first, second in combinations(range(holds.shape[1]), 2):
         one, other = holds[:, first], holds[:, second]
         fewer = min(one.sum(), other.sum())
-        is_divided = (one | other).mean() >= (0.5 if first == 0 else 0.8) and (one & other).sum() <= 0.1 * fewer
-        if is_divided and fewer > FEWEST_WORDINGS and abs(days[one].mean() - days[other].mean()) >= 1.5:
-            is_nearer = abs(days - days[other].mean()) < abs(days - days[one].mean())
-            return np.asarray(np.where(one == other, is_nearer, other))
+        is_divided = (one | other).mean() >= 0.6 and (one & other).sum() <= 0.1 * fewer
+        if is_divided and fewer > FEWEST_WORDINGS:
+            centres = unit(np.array([vectors[one].sum(axis=0), vectors[other].sum(axis=0)]))
+            if centres[0] @ centres[1] < _APART or abs(days[one].mean() - days[other].mean()) >= 1.5:
+                return np.asarray(np.where(one == other, vectors @ centres[1] > vectors @ centres[0], other))
     return None
 
 
-def _join_alike(groups: Groups, news: csr_array, vectors: Vectors, meaning: float) -> Groups:
+def _join_alike(groups: Groups, news: csr_array, vectors: Vectors) -> Groups:
     """A large story has sides whose headlines differ, but whose centres are close. Each joins a larger one."""
     count = _count(groups)
-    profiles, centres = heaviest(sum_rows(news, groups, count), TERMS_KEPT), sum_rows(vectors, groups, count)
-    centres /= np.maximum(np.linalg.norm(centres, axis=1, keepdims=True), 1e-9)
+    profiles, centres = heaviest(sum_rows(news, groups, count), TERMS_KEPT), unit(sum_rows(vectors, groups, count))
     pairs = similar_pairs(profiles, profiles, 0.1)
-    scores = (1 - meaning) * pairs.data + meaning * np.einsum("ij,ij->i", centres[pairs.row], centres[pairs.col])
-    least = _ALIKE_IN_MEANING if meaning else _ALIKE_IN_WORDS
+    scores = (1 - _MEANING) * pairs.data + _MEANING * np.einsum("ij,ij->i", centres[pairs.row], centres[pairs.col])
     ranks = np.argsort(np.argsort(-np.bincount(groups[groups >= 0], minlength=count), kind="stable"))
-    close = np.flatnonzero((scores > least) & (ranks[pairs.col] < ranks[pairs.row]))
+    close = np.flatnonzero((scores > _ALIKE) & (ranks[pairs.col] < ranks[pairs.row]))
     leaders = np.append(np.arange(count), -1)
     for pair in close[np.lexsort((ranks[pairs.col[close]], -scores[close], ranks[pairs.row[close]]))]:
         group, larger = pairs.row[pair], pairs.col[pair]

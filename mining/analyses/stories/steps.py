@@ -85,7 +85,8 @@ def _link_all(groups: dict[Window, pa.Table], calendar: Calendar, corpus: Corpus
     known = ledgers.read_chapters(journal.ledger(ledgers.CHAPTERS), chain.from_iterable(map(calendar.near, groups)))
     last_id, stories, written = _last_id(journal.history), {}, {}
     for window, found in groups.items():
-        stories[window], written[window] = link(window, found, Running.near(window, calendar, known), last_id)
+        running, is_open = Running.near(window, calendar, known), window == calendar.open_window
+        stories[window], written[window] = link(window, found, running, last_id, is_open)
         known[window] = ledgers.latest(pa.concat_tables([known.get(window, CHAPTERS.empty_table()), written[window]]))
         last_id = int(stories[window].max(initial=last_id))
 

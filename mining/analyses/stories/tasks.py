@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from mining.algorithms.vectors import from_codes, to_vectors
 from mining.analyses.stories import ledgers
 from mining.analyses.stories.chaining import Running, as_days, attach
-from mining.analyses.stories.grouping import by_day, find_groups
+from mining.analyses.stories.grouping import by_day, evidence_of, find_groups
 from mining.analyses.stories.profiles import Profiles, sum_rows
 from mining.analyses.stories.titles import describe
 from mining.analyses.stories.totals import totals_of
@@ -79,9 +79,12 @@ def group(item: tuple[Batch, pa.Table, pa.Table, Ledger], keep: Keep, calendar: 
         weights = weigh(wordings, [counts[other] for other in calendar.usual_for(window)])
         groups = find_groups(wordings.uses, weights, wordings.days, _meanings(wordings))
         days = by_day(groups, wordings.days)
-        news = Profiles(sum_rows(weights.news_in(weights.of(wordings.uses)), groups, len(days)), wordings.terms)
+        news = weights.news_in(weights.of(wordings.uses))
+        profiles = Profiles(sum_rows(news, groups, len(days)), wordings.terms).as_columns()
         free = np.bincount(groups[(groups >= 0) & (_stories_held(wordings) < 0)], minlength=len(days))
-        found.append(pa.table({"days": as_days(days), "free": free, **news.as_columns()}))
+        found.append(
+            pa.table({"days": as_days(days), "free": free, "evidence": evidence_of(groups, news, weights), **profiles})
+        )
         of_wordings.append(ledgers.keyed(window, pa.table({"group": groups})))
         of_terms.append(ledgers.keyed(window, pa.table({"weight": weights.weights})))
     keep(pa.concat_tables(of_wordings))
@@ -103,7 +106,7 @@ def place(
         own_groups, own_weights = (slice_keys(each, window.key, window.key) for each in (groups, weights))
         words, held = weighted(wordings.uses, np.asarray(own_weights["weight"])), _stories_held(wordings)
         stories = np.where(held >= 0, held, np.append(story_of_group, -1)[np.asarray(own_groups["group"])])
-        lone, running = np.flatnonzero(stories < 0), Running.near(window, calendar, chapters)
+        lone, running = np.flatnonzero((stories < 0) & ~wordings.is_daily), Running.near(window, calendar, chapters)
         stories[lone] = attach(Profiles(words[lone], wordings.terms), wordings.days[lone], window, running)
 
         places = np.flatnonzero((stories[wordings.of_row] >= 0) & (np.asarray(wordings.rows["story"]) < 0))

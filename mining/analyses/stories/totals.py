@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mining.algorithms.top import first_of_each
-from mining.algorithms.totals import mean_of_fixed_point, sum_by, to_fixed_point
+from mining.algorithms.totals import mean_of_fixed_point, score_sums, sum_by
 from mining.settings import Settings
 from mining.store.ledger import Ledger
 
@@ -31,11 +31,10 @@ STORIES = pa.schema(
 def totals_of(members: pa.Table, settings: Settings) -> pa.Table:
     """Entries for the ledger of totals, from rows that have just joined stories."""
     is_distinct = ~np.asarray(members["is_duplicate"])
-    has_tone = np.asarray(members["tone"].is_valid()) & (is_distinct | (settings.duplicates == "count"))
     keys = {"key": members["story"].cast(pa.uint64()), "window": members["key"]}
     keys |= {name: members[name] for name in ("date", "outlet")}
-    amounts = {"rows": np.ones(len(members), np.bool_), "distinct": is_distinct, "toned": has_tone}
-    amounts["tone"] = to_fixed_point(np.asarray(members["tone"].fill_null(0))) * has_tone
+    amounts = {"rows": np.ones(len(members), np.bool_), "distinct": is_distinct}
+    amounts |= score_sums(members, is_distinct | (settings.duplicates == "count"))
     return sum_by([pa.table(keys | amounts)], list(keys))
 
 
@@ -63,7 +62,7 @@ def summarise(item: tuple[pa.Table, Ledger]) -> pa.Table:
         sums["rows"],
         sums["distinct"],
         spans["outlet_count_distinct"],
-        mean_of_fixed_point(sums["tone"], sums["toned"]),
+        mean_of_fixed_point(sums["tone"], sums["scored"]),
         _by_day(daily.filter(daily["date"].is_valid()), spans),
     ]
     return pa.table(columns, STORIES.names).cast(STORIES)

@@ -15,13 +15,14 @@ from mining.analyses.stories.wordings import Wordings
 from mining.text.hashing import Hashes
 
 _ALL_WORDINGS = np.zeros(1, np.uint64)  # stored as if it were a term
-_WEEKS_TO_BE_SURE = 3
-_UNKNOWN = 1 / 28  # with no other week to go by, this share of a term's uses is taken as usual
+_WEEKS_TO_BE_SURE = 2
+_UNKNOWN = 1 / 16  # with no other week to go by, this share of a term's uses is taken as usual
 _THIN, _CROWDED = 2_000, 20_000  # wordings in a window
 # Pairs go from a thin window to a crowded one, where a mere subject swells by a smaller factor than any story.
 _CALM_RATIO, _FULL_RATIO = (1.5, 2.0), (5.0, 6.0)
 _DAY_FACTOR = (1.0, 2.0)  # what one day must exceed, beyond that
 _CALM_WEIGHT = 0.55  # of a term that does not surge, beside one that does
+_ALLOWANCE = 0.6
 _RAREST_SHARE = 3e-4
 
 
@@ -54,6 +55,7 @@ class Weights:
     surges: NDArray[np.float32]  # from 0 if it is no commoner than usual, to 1 if it is far commoner
     evidence: NDArray[np.float64]  # the log-likelihood ratio of its surge, for each wording that holds it
     crowding: float  # from 0 for a thin window to 1
+    knows_usual: bool
 
     def of(self, uses: csr_array) -> csr_array:
         return weighted(uses, self.weights)
@@ -105,8 +107,10 @@ def weigh(wordings: Wordings, usual: list[TermCounts]) -> Weights:
     is_free = ~_is_routine(wordings, in_week)
     surges = np.minimum(np.log(ratios / calm) / np.log(full / calm), 1) * is_free
     weights = np.log1p(1 / (shares + _RAREST_SHARE)) * (_CALM_WEIGHT + (1 - _CALM_WEIGHT) * surges)
-    evidence = (kl_div(counts, expected) * (counts >= 3 * expected)).max(axis=0) * is_free / wordings.counts
-    return Weights(weights.astype(np.float32), surges.astype(np.float32), evidence, crowding)
+    # Leaving out its busiest weeks has made an everyday term look rarer than it is.
+    expected *= 1 + np.sqrt(expected[-1]) / (expected[-1] + 1) * _ALLOWANCE * bool(usual)
+    evidence = (kl_div(counts, expected) * (counts >= 4 * expected)).max(axis=0) * is_free / wordings.counts
+    return Weights(weights.astype(np.float32), surges.astype(np.float32), evidence, crowding, bool(usual))
 
 
 def _is_routine(wordings: Wordings, fresh: NDArray[np.int64]) -> NDArray[np.bool_]:

@@ -78,13 +78,22 @@ class Calendar:
         return min(max(self.rows_in(window.week) - window.part * WINDOW_ROWS, 0), WINDOW_ROWS)
 
     def grown_since(self, earlier: Calendar) -> list[Window]:
-        """The windows that have new rows."""
-        return [
+        """The windows that have new rows, and the one that was open, if it no longer is."""
+        grown = [
             Window(week, part)
             for week, rows in zip(self.weeks.tolist(), self.rows.tolist(), strict=True)
             if rows > (before := earlier.rows_in(week))
             for part in range(before // WINDOW_ROWS, (rows - 1) // WINDOW_ROWS + 1)
         ]
+        last = earlier.open_window
+        closed = [last] if last and last != self.open_window and earlier.size(last) else []
+        return sorted({*grown, *closed})
+
+    @property
+    def open_window(self) -> Window | None:
+        """The one that the next rows are likely to join."""
+        is_dated = len(self.weeks) and self.weeks[-1] != UNDATED
+        return Window(int(self.weeks[-1]), int(self.rows[-1]) // WINDOW_ROWS) if is_dated else None
 
     def usual_for(self, window: Window) -> list[Window]:
         """The windows that show what is usual: half a year before this one, or the corpus's first weeks."""

@@ -26,6 +26,8 @@ from mining.text.words import Words, split_words
 _SEASONS = "spring|summer|autumn|fall|winter|holidays?|half|year|week|today"
 _PREPOSITIONS = "amid|amidst|despite|following|near|since|toward|towards|without"  # beside the stop words
 _LABEL = r"^(?P<label>[^:|]{1,40}(?:: | \| ))"
+# A filing has the wires' mark for one, or fields as in "Acme plc - Form 8.3 - Zenith Ltd". It is given no words.
+_NOTICE = r"^REG ?- ?| - [A-Z\d][^-]*- [A-Z\d]"
 _ANY_DATE = np.uint64(0x9E3779B97F4A7C15)
 _MOST_WORDS = 40  # of a long text, the opening says what it is about
 _CONTEXT_WORDS = 3
@@ -34,7 +36,8 @@ _CONTEXT_WORDS = 3
 def read_words(texts: pa.StringArray, languages: pa.StringArray, settings: TextSettings) -> tuple[pa.Table, pa.Table]:
     """Each cleaned text's `words` and how many of them are its `label`; and the lexicon that those refer to."""
     words = Words.of(split_words(texts), languages, settings)
-    tokens = words.tokens.where(_places(words.tokens) < _MOST_WORDS)
+    is_news = ~matches(texts, _NOTICE)[words.tokens.documents]
+    tokens = words.tokens.where(is_news & (_places(words.tokens) < _MOST_WORDS))
     is_date = matches(tokens.vocabulary, f"^(?:{CALENDAR_WORDS}|{_SEASONS})$")
     is_routine = is_date | matches(tokens.vocabulary, f"^(?:{COMPANY_MARKS})$")
     terms = Terms.of(words, settings.model_copy(update={"word_pairs": False})).hashes

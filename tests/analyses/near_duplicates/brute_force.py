@@ -4,14 +4,14 @@ import numpy as np
 import pyarrow as pa
 from sklearn.feature_extraction.text import CountVectorizer
 
-from mining.analyses.near_duplicates.fingerprints import story_words
+from mining.analyses.near_duplicates.fingerprints import compared_words
 from mining.analyses.near_duplicates.names import find_names
 from mining.text.cleaning import clean
 
 
 def similar_pairs(texts, threshold):
     """Compares all pairs. Yields i, j and whether they are copies, for each whose words reach the threshold."""
-    tokens = story_words(clean(pa.array(texts, pa.string())))
+    tokens = compared_words(clean(pa.array(texts, pa.string())))
     spelt = np.array([word.lower() for word in tokens.vocabulary.to_pylist()], object)[tokens.ids]
     words = np.split(spelt, tokens.offsets[1:-1])
     flags = np.split(find_names(tokens), tokens.offsets[1:-1])

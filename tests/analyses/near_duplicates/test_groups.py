@@ -15,7 +15,7 @@ from tests.analyses.near_duplicates.brute_force import similar_pairs
 from tests.tables import assert_same_table
 
 ALONE = {"only": "near-duplicates", "report": False}
-STORY = "Oil prices rise sharply as Opec agrees to cut output"
+HEADLINE = "Oil prices rise sharply as Opec agrees to cut output"
 COMPANIES = ["Acme", "Zorblat", "Apple", "Shell", "Target", "Nokia", "Summit Inc", "Harbor Inc", "Firm A", "Firm B"]
 
 
@@ -25,18 +25,18 @@ def groups_of(texts, **settings):
         return results.table("documents").near_duplicate_group.to_numpy()
 
 
-def test_copies_of_a_story_share_a_group():
+def test_copies_of_a_headline_share_a_group():
     copies = [
-        STORY,
-        f"UPDATE 2-{STORY}",
-        f"RPT-UPDATE 3-{STORY} - Reuters",
-        f"{STORY} - The Sydney Morning Herald",
-        f"{STORY} | Politico",
-        f"{STORY.title()} - The Verge",
-        STORY.upper(),
-        STORY.replace("rise", "climb"),
-        STORY.replace("sharply", "vertiginously"),
-        STORY.replace("output", "its output"),
+        HEADLINE,
+        f"UPDATE 2-{HEADLINE}",
+        f"RPT-UPDATE 3-{HEADLINE} - Reuters",
+        f"{HEADLINE} - The Sydney Morning Herald",
+        f"{HEADLINE} | Politico",
+        f"{HEADLINE.title()} - The Verge",
+        HEADLINE.upper(),
+        HEADLINE.replace("rise", "climb"),
+        HEADLINE.replace("sharply", "vertiginously"),
+        HEADLINE.replace("output", "its output"),
     ]
     others = ["Oil prices fall as demand slows", "Quake hits Chile - BBC News", "Quake hits Chile", "???", "!!!", "???"]
     assert groups_of(copies + others).tolist() == [0] * 10 + [10, 11, 11, 13, 14, 13]
@@ -62,7 +62,7 @@ def test_templates_about_different_companies_stay_apart(template, case):
 
 
 def test_the_threshold_is_a_setting():
-    texts = [STORY, STORY.replace("rise", "climb")]  # 9 words of 11
+    texts = [HEADLINE, HEADLINE.replace("rise", "climb")]  # 9 words of 11
     assert groups_of(texts, near_duplicate_threshold=0.81).tolist() == [0, 0]
     assert groups_of(texts, near_duplicate_threshold=0.82).tolist() == [0, 1]
 
@@ -96,27 +96,29 @@ def test_groups_hold_the_pairs_that_brute_force_finds(shared_data):
 
 
 def test_updates_match_against_history_and_keep_the_ids(demo_rows, tmp_path, monkeypatch):
-    monkeypatch.setattr(repeats, "STORIES_LISTED", 5)
+    monkeypatch.setattr(repeats, "GROUPS_LISTED", 5)
     groups = []
     for night in range(11):
         rows = demo_rows[["publish_date", "headline_text"]][night * 100 : night * 100 + 100].reset_index(drop=True)
-        rows.loc[0, "headline_text"] = f"UPDATE {night + 1}-{STORY}" if night % 5 else STORY.replace("rise", "jump")
+        rows.loc[0, "headline_text"] = (
+            f"UPDATE {night + 1}-{HEADLINE}" if night % 5 else HEADLINE.replace("rise", "jump")
+        )
         rows.to_csv(tmp_path / f"{night:02}.csv", index=False)
         updated = mining.update(tmp_path / "*.csv", tmp_path / "updated", **ALONE)
         earlier, groups = groups, updated.table("documents").near_duplicate_group.tolist()
         assert groups[: len(earlier)] == earlier
     assert groups[::100] == [0] * 11
 
-    stories, documents = updated.table("near_duplicates"), updated.table("documents")
+    listed, documents = updated.table("near_duplicates"), updated.table("documents")
     members = documents.groupby("near_duplicate_group")
-    assert stories.copies.tolist() == members.size().nlargest(5).tolist()
-    for story in stories.itertuples():
-        own = members.get_group(story.near_duplicate_group)
-        assert (story.copies, story.distinct_texts) == (len(own), own.text.nunique())
-        assert (story.first_date, story.last_date) == (own.date.min(), own.date.max())
-        assert [story.text, *story.variants] == own.text.unique()[:4].tolist()
+    assert listed.copies.tolist() == members.size().nlargest(5).tolist()
+    for group in listed.itertuples():
+        own = members.get_group(group.near_duplicate_group)
+        assert (group.copies, group.distinct_texts) == (len(own), own.text.nunique())
+        assert (group.first_date, group.last_date) == (own.date.min(), own.date.max())
+        assert [group.text, *group.variants] == own.text.unique()[:4].tolist()
 
     full = mining.run(tmp_path / "*.csv", tmp_path / "full", partition_size=170, **ALONE)
     for other in (full, mining.update(out=tmp_path / "updated", refit=True, report=False)):
         assert other.table("documents").near_duplicate_group.tolist() == groups
-        assert_same_table(other.table("near_duplicates"), stories)
+        assert_same_table(other.table("near_duplicates"), listed)

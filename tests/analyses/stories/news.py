@@ -19,7 +19,7 @@ EVENTS = {
     "blast": ("Dunmore marathon", "blast victims suspect arrest bomb runners inquiry", 60, [30, 20, 12, 8, 4, 2, 2]),
     "fever": ("Kalu fever", "cases spread vaccine doctors mosquito warning births", 40, [1, 0, 1, 1] * 10),
 }
-OPTIONS = {"only": "stories", "model": "none", "keep": "event", "report": False}
+OPTIONS = {"only": "stories", "model": "none", "language": "en", "keep": "event", "report": False}
 
 
 def day(number):
@@ -42,6 +42,8 @@ def made_up_news(seed=0):
         if number >= 45:  # a new column, and a new feed of notices
             rows += [(number, f"Morning Briefing: {' '.join(filler(4))}", "column")]
             rows += [(number, f"{random.choice(words)} plc declares interim dividend", "notice") for _ in range(6)]
+        if number in (44, 45):
+            rows += [(number, f"{word} Bank - Form 8.3 - Zelda Marine", "notice") for word in filler(5)]
     for event, (name, others, first, counts) in EVENTS.items():
         for number in np.repeat(np.arange(len(counts)) + first, counts).tolist():
             parts = [name, *random.choice(others.split(), 2, replace=False), *filler(2)]

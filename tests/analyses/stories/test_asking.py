@@ -22,7 +22,7 @@ def test_the_list_goes_by_the_selected_rows(results, rows):
     assert dict(zip(listed.story, listed.selected_rows, strict=True)) == chosen.story.value_counts().to_dict()
     assert listed.selected_rows.is_monotonic_decreasing
     assert results.stories(match="yorick").story[0] == story_of(rows, "yorick")
-    assert results.stories(until=day(0)).empty
+    assert results.stories(until=day(-1)).empty
 
 
 def test_a_timeline_has_the_storys_own_rows_in_order(results, rows):
