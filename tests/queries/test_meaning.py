@@ -14,7 +14,7 @@ from mining.settings import Settings
 def results(demo_rows, model, tmp_path_factory):
     folder = tmp_path_factory.mktemp("meaning")
     demo_rows.to_csv(folder / "day.csv", index=False)
-    (folder / "night.csv").write_text("headline_text\nCarmaker lays off staff\nMuseum opens\nChef chops onions\n")
+    (folder / "night.csv").write_text("headline_text\nCarmaker lays off staff\nMuseum opens\nRare orchid blooms\n")
     mining.run(
         folder / "day.csv", folder / "out", only="clusters", clusters=5, model=model, embed_rows=200, report=False
     )
