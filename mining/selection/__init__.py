@@ -118,6 +118,7 @@ class Selection:
                 raise InputError(table.lacks("tone"))
             yield Signed(table.tone, LABELS.index(self.sentiment) - 1)
         if self.categories is not None:
+            _check_categories(snapshot, self.categories)
             yield _among(table, "category", self.categories)
         alternatives = defaultdict(list)
         for place, test in enumerate(self.where):
@@ -232,3 +233,11 @@ def _check_ids(snapshot: Snapshot, noun: str, analysis: str, given: Sequence[Any
     for each in given:
         if not isinstance(each, Integral) or each not in known:
             raise InputError(f"{out}: no {noun} {each!r}. List them with `headlines show {out} {analysis}`.")
+
+
+def _check_categories(snapshot: Snapshot, given: Sequence[str]) -> None:
+    """A kept column can be called `category` too, and then there is no list to check against."""
+    if "categories" in snapshot.manifest.tables:
+        known = snapshot.table("categories", ["category"])["category"].drop_null().to_pylist()
+        if unknown := [name for name in given if str(name).lower() not in {"", *map(str.lower, known)}]:
+            raise InputError(f'{snapshot.out}: no category "{unknown[0]}". Choose from {", ".join(known)}.')
