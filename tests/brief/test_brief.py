@@ -153,5 +153,5 @@ def test_the_day_after_the_boston_bombing_leads_with_it(shared_data, tmp_path):
         results = mining.update(night, tmp_path, only="stories", report=False)
         if date == "2013-04-07":
             assert "Quotation of the Day" not in results.brief().markdown
-    data = results.brief().data
-    assert any(word in (data["lead"] + data["new"])[0]["headlines"][0]["text"] for word in ("Boston", "Marathon"))
+    first_headline = next(line for line in results.brief().markdown.splitlines() if line.startswith("- "))
+    assert "Boston" in first_headline
