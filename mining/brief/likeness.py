@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+from propcache.api import cached_property
 from scipy.sparse import csr_array, diags_array
 
 from mining.algorithms.kmeans.centres import unit_rows
@@ -23,6 +24,7 @@ BACKGROUND = 30_000  # the newest earlier rows, which show what is usual
 _LEAST_COSINE = 0.2
 _SHARED_TERMS = 2
 _HOLDERS_OF_A_SURGE, _RISE = 3, 4
+_EVERYDAY, _SPANS = 0.02, 4  # a share of the rows, in each of so many spans
 _TERMS_OF_A_LABEL = 3
 _DAYS_TO_BE_ROUTINE = 2, 5  # for a label, and for a whole headline
 
@@ -47,6 +49,13 @@ class Likeness:
         vectors = unit_rows(csr_array(terms @ diags_array(rarity)))
         return cls(rows, terms, vectors, _routine(rows, terms), terms[is_earlier], covered.rows / max(len(earlier), 1))
 
+    @cached_property
+    def is_everyday(self) -> Mask:
+        """For each term, whether it was common all through the background, as a paper's own town is."""
+        spans = np.array_split(np.arange(self.background.shape[0]), _SPANS)
+        is_common = [self.background[span].sum(axis=0) > max(_EVERYDAY * len(span), 2) for span in spans]
+        return np.asarray(np.all(is_common, axis=0))
+
     def news_among(self, positions: Positions) -> Positions:
         """The places of these rows of `documents`, less the routine ones."""
         places = np.searchsorted(self.rows["position"], positions)
@@ -55,7 +64,8 @@ class Likeness:
     def core(self, places: Positions) -> Positions:
         """Those that share two telling terms with another, or one term that has surged."""
         terms, vectors = self.terms[places], self.vectors[places]
-        are_alike = ((terms @ terms.T) >= _SHARED_TERMS).multiply((vectors @ vectors.T) >= _LEAST_COSINE)
+        telling = terms[:, ~self.is_everyday]
+        are_alike = ((telling @ telling.T) >= _SHARED_TERMS).multiply((vectors @ vectors.T) >= _LEAST_COSINE)
         return np.asarray(places[(are_alike.sum(axis=1) > 1) | (terms @ self.surges(places) > 0)])
 
     def surges(self, places: Positions) -> Mask:
