@@ -128,7 +128,9 @@ class Corpus:
 
 
 def _side_by_side(*tables: pa.Table) -> pa.Table:
-    return pa.table({name: table[name] for table in tables for name in table.column_names})
+    return pa.table(
+        {name: column for table in tables for name, column in zip(table.column_names, table.columns, strict=True)}
+    )
 
 
 def _visit(item: tuple[int, pd.DataFrame], workspace: Workspace, function: Callable[..., Any], *shared: Any) -> Any:

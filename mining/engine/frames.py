@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from dask.delayed import delayed
+from pandas.api.internals import create_dataframe_from_blocks
 
 from mining.engine.lazy import Lazy
 from mining.process_wide import configured
@@ -20,11 +22,10 @@ KEEP_TYPES = {"dataframe.convert-string": False}
 """By default Dask turns the list columns of a new dataframe into strings."""
 
 
-def block_of(columns: Mapping[str, Any] | pa.Table) -> pd.DataFrame:
-    """One partition of a dataframe."""
-    table = columns if isinstance(columns, pa.Table) else pa.table(columns)
-    arrays = map(pd.arrays.ArrowExtensionArray, table.columns)
-    return pd.DataFrame(dict(zip(table.column_names, arrays, strict=True)), copy=False)
+def block_of(table: pa.Table) -> pd.DataFrame:
+    """One partition of a dataframe. The usual constructor would check each column, which takes ten times as long."""
+    arrays = [(pd.arrays.ArrowExtensionArray(column), np.array([at])) for at, column in enumerate(table.columns)]
+    return create_dataframe_from_blocks(arrays, pd.RangeIndex(len(table)), pd.Index(table.column_names, dtype=object))
 
 
 def column_of(block: pd.DataFrame, name: str) -> pa.Array:
@@ -37,7 +38,7 @@ def frame_of(tables: Sequence[Lazy], schema: pa.Schema) -> dd.DataFrame:
     import dask.dataframe as dd
 
     blocks, name = [Lazy(_conform, table, schema) for table in tables], f"rows-{uuid.uuid4().hex}"
-    meta = block_of(pa.table([pa.nulls(0, field.type) for field in schema], schema=schema))
+    meta = {field.name: pd.ArrowDtype(field.type) for field in schema}
     frame: dd.DataFrame
     with configured(KEEP_TYPES):
         if any(block.inputs for block in blocks):
@@ -51,4 +52,5 @@ def frame_of(tables: Sequence[Lazy], schema: pa.Schema) -> dd.DataFrame:
 
 def _conform(table: pa.Table, schema: pa.Schema) -> pd.DataFrame:
     present = set(table.column_names)
-    return block_of({f.name: table[f.name] if f.name in present else pa.nulls(len(table), f.type) for f in schema})
+    columns = [table[f.name] if f.name in present else pa.nulls(len(table), f.type) for f in schema]
+    return block_of(pa.table(columns, names=schema.names))

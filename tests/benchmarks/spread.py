@@ -15,7 +15,7 @@ from unittest import mock
 import dask
 
 import mining
-import mining.pipeline
+import mining.pipeline.job
 from mining.demo import generate
 from mining.engine.tasks import Engine
 
@@ -56,7 +56,7 @@ def measure(inputs, workers, settings):
         tempfile.TemporaryDirectory() as out,
         mock.patch.object(Engine, "cores", workers),
         mock.patch.object(Engine, "compute", lambda _, wanted, __, label: clock.compute(wanted, label)),
-        mock.patch.object(mining.pipeline, "run_stages", lambda last, _: clock.compute([last], "stages")[0]),
+        mock.patch.object(mining.pipeline.job, "run_stages", lambda last, _: clock.compute([last], "stages")[0]),
     ):
         work, chain = time.process_time(), clock.now()
         results = mining.run(inputs, out, workers=0, **settings)
