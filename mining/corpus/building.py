@@ -21,7 +21,7 @@ from mining.text.cleaning import analysed
 from mining.text.hashing import hash_64
 from mining.text.language import ALL_ENGLISH, Mix, fill_languages
 from mining.text.tokens import Tokens
-from mining.text.words import split_words
+from mining.text.words import split_words_and_gaps
 
 _IS_STORED = feature_column("is stored")
 
@@ -61,12 +61,13 @@ def _tokenise(item: tuple[int, pd.DataFrame], keep: Keep, workspace: Workspace, 
     columns = {name: column_of(block, name) for name in block.columns}
     cleaned = to_cleaned(columns[CLEANED], columns["text"])
     tokens = Tokens.split(cleaned)
-    words = split_words(cleaned, tokens)
+    words, follows_gap = split_words_and_gaps(cleaned, tokens)
     columns["language"] = fill_languages(columns["language"], workspace.settings.language, cleaned, words, mix)
     features = {
         "key": hash_64(cleaned),
         "tokens": from_tokens(tokens),
         "words": from_tokens(words),
+        "gaps": pa.ListArray.from_arrays(words.offsets, follows_gap),
     }
     table = pa.table(columns | {feature_column(name): column for name, column in features.items()})
     keep(table)

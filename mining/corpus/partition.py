@@ -80,6 +80,11 @@ class Partition:
     def words(self) -> Words:
         return Words.of(to_tokens(self.feature("words")), self.column("language"), self.workspace.settings)
 
+    @property
+    def follows_gap(self) -> NDArray[np.bool_]:
+        """Along the ids of `words`: whether a dropped word, such as "6" or "a", came just before."""
+        return np.array(self.feature("gaps").flatten())
+
     @cached_property
     def is_english(self) -> NDArray[np.bool_]:
         """The rows to which English word lists and models apply."""

@@ -30,9 +30,18 @@ class Ngrams:
     starts: NDArray[np.int32]  # where each begins in `words.tokens.ids`
 
     @classmethod
-    def find(cls, words: Words, n: int, in_document: NDArray[np.bool_], *, stop_free: bool = False) -> Ngrams:
-        tokens = words.tokens
-        keys, starts = _find(tokens.ids, tokens.offsets, words.hashes, words.is_stop, in_document, n, stop_free)
+    def find(
+        cls,
+        words: Words,
+        follows_gap: NDArray[np.bool_],
+        n: int,
+        in_document: NDArray[np.bool_],
+        *,
+        stop_free: bool = False,
+    ) -> Ngrams:
+        """None reaches across a gap, where a word was dropped."""
+        ids, offsets = words.tokens.ids, words.tokens.offsets
+        keys, starts = _find(ids, offsets, follows_gap, words.hashes, words.is_stop, in_document, n, stop_free)
         return cls(words, n, keys, starts)
 
     @property
@@ -88,6 +97,7 @@ def _read_only(array: NDArray[Any]) -> NDArray[Any]:
 def _find(
     ids: NDArray[np.int32],
     offsets: NDArray[np.int32],
+    follows_gap: NDArray[np.bool_],
     hashes: Hashes,
     is_stop: NDArray[np.bool_],
     in_document: NDArray[np.bool_],
@@ -98,14 +108,15 @@ def _find(
     for document in np.flatnonzero(in_document):
         for start in range(offsets[document], offsets[document + 1] - n + 1):
             word = np.uint32(ids[np.uint32(start)])
-            key, has_stop_word = hashes[word], is_stop[word]
+            key, has_stop_word, has_gap = hashes[word], is_stop[word], False
             for position in range(start + 1, start + n):
                 word = np.uint32(ids[np.uint32(position)])
                 key = chain(key, hashes[word])
                 has_stop_word |= is_stop[word]
+                has_gap |= follows_gap[np.uint32(position)]
             keys[size] = key >> np.uint64(KIND_BITS) << np.uint64(KIND_BITS) | np.uint64(2 * n + has_stop_word)
             starts[size] = start
-            size += np.uint32(not (stop_free & has_stop_word))
+            size += np.uint32(not (has_gap | stop_free & has_stop_word))
     return keys[:size], starts[:size]
 
 

@@ -15,6 +15,7 @@ from propcache.api import cached_property
 
 from mining.settings.text import TextSettings
 from mining.text import foreign_stopwords, stopwords
+from mining.text.gaps import Gaps
 from mining.text.hashing import Hashes, hash_64
 from mining.text.language_codes import ENGLISH
 from mining.text.strings import as_mask, bytes_and_offsets, holds, is_among, matches, slices
@@ -120,8 +121,19 @@ def stop_list(settings: TextSettings, language: str = ENGLISH) -> frozenset[str]
 def split_words(texts: pa.StringArray, tokens: Tokens | None = None) -> Tokens:
     """The words of cleaned texts, less wire furniture. Pass `Tokens.split(texts)` if you have it."""
     tokens = Tokens.split(texts) if tokens is None else tokens
-    words = tokens.expand(_words_of_each(tokens.vocabulary))
-    return _drop_furniture(texts, _lower_shouted_acronyms(texts, words))
+    words = _lower_shouted_acronyms(texts, tokens.expand(_words_of_each(tokens.vocabulary)[0]))
+    is_kept = _is_past_furniture(texts, words)
+    return words if is_kept is None else words.where(is_kept)
+
+
+def split_words_and_gaps(texts: pa.StringArray, tokens: Tokens) -> tuple[Tokens, NDArray[np.bool_]]:
+    """Also, along the words' `ids`, whether a word too short to keep came just before: "Season 6, Episode" has one."""
+    parts, gaps = _words_of_each(tokens.vocabulary)
+    words = _lower_shouted_acronyms(texts, tokens.expand(parts))
+    follows_gap = gaps.along(tokens, parts, len(words.ids))
+    if (is_kept := _is_past_furniture(texts, words)) is None:
+        return words, follows_gap
+    return words.where(is_kept), follows_gap[is_kept]
 
 
 def without_furniture(texts: pa.StringArray) -> pa.StringArray:
@@ -149,7 +161,7 @@ def _spell(entries: tuple[str, ...]) -> frozenset[str]:
     return frozenset(words.vocabulary.take(words.ids).to_pylist())
 
 
-def _words_of_each(tokens: pa.StringArray) -> Tokens:
+def _words_of_each(tokens: pa.StringArray) -> tuple[Tokens, Gaps]:
     """One document for each token, holding its words."""
     is_unspaced = has_unspaced(tokens)
     is_plain = as_mask(pc.utf8_is_alnum(tokens)) & ~is_unspaced
@@ -164,10 +176,12 @@ def _words_of_each(tokens: pa.StringArray) -> Tokens:
     if len(beyond_ascii):
         some = spelt.take(beyond_ascii)
         is_word[beyond_ascii] = (is_word[beyond_ascii] | matches(some, r"^\p{Han}$")) & ~holds(some, "\ufffd")
-    kept = np.flatnonzero(is_word)
-    kept = kept[np.argsort(owners[kept], kind="stable")]
+    order = np.flatnonzero(~as_mask(pc.equal(pieces, "\n")))
+    order = order[np.argsort(owners[order], kind="stable")]
+    kept = order[is_word[order]]
     encoded = pc.dictionary_encode(spelt.take(kept))
-    return Tokens.from_documents(encoded.dictionary, encoded.indices.to_numpy(), owners[kept], len(tokens))
+    words = Tokens.from_documents(encoded.dictionary, encoded.indices.to_numpy(), owners[kept], len(tokens))
+    return words, Gaps.of(is_word[order], owners[order], len(tokens))
 
 
 def _cut_at_punctuation(tokens: pa.StringArray) -> tuple[pa.StringArray, NDArray[np.int64]]:
@@ -193,16 +207,17 @@ def _lower_shouted_acronyms(texts: pa.StringArray, words: Tokens) -> Tokens:
     return replace(words, vocabulary=encoded.dictionary, ids=ids)
 
 
-def _drop_furniture(texts: pa.StringArray, words: Tokens) -> Tokens:
+def _is_past_furniture(texts: pa.StringArray, words: Tokens) -> NDArray[np.bool_] | None:
+    """Along `words.ids`. None if no text has any."""
     has_furniture = matches(texts, _FURNITURE)
     if not has_furniture.any():
-        return words
+        return None
     # Measuring what is left is quicker than capturing what goes.
     data, offsets = bytes_and_offsets(texts)
     left = pc.binary_length(without_furniture(texts.filter(has_furniture))).to_numpy()
     slugs = pc.dictionary_encode(slices(data, offsets[:-1][has_furniture], offsets[1:][has_furniture] - left))
     dropped = np.zeros(len(words), np.int32)
-    dropped[has_furniture] = _words_of_each(slugs.dictionary).lengths[slugs.indices]
+    dropped[has_furniture] = _words_of_each(slugs.dictionary)[0].lengths[slugs.indices]
     is_kept = np.ones(len(words.ids), np.bool_)
     is_kept[words.leading(np.minimum(dropped, words.lengths))] = False
-    return words.where(is_kept)
+    return is_kept

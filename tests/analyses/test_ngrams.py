@@ -43,6 +43,19 @@ def test_counts_equal_count_vectorizer(tmp_path, duplicates):
     assert_top_lists(results.table("ngrams"), rows.text if duplicates == "count" else rows.text.unique())
 
 
+def test_no_ngram_reaches_across_a_dropped_word(tmp_path):
+    pieces = ["season", "episode", "6,", "a", "x-ray", "plan-b", "north-5-south", "-", "66"]
+    random = np.random.default_rng(2)
+    texts = [f"week{i} " + " ".join(random.choice(pieces, 5)) for i in range(150)]
+    written = ["UPDATE 1-" * (i % 3 == 0) + text for i, text in enumerate(texts)]
+    found = mining.run(pd.DataFrame({"text": written}), tmp_path, partition_size=60, **ONLY).table("ngrams")
+    counter = CountVectorizer(ngram_range=(1, 3), token_pattern=r"\w+")
+    totals = np.asarray(counter.fit_transform(texts).sum(axis=0)).ravel()
+    every = zip(counter.get_feature_names_out(), totals, strict=True)
+    expected = {ngram: count for ngram, count in every if min(map(len, ngram.split())) > 1}
+    assert dict(zip(found.ngram, found["count"], strict=True)) == expected
+
+
 def test_the_range_is_a_setting(tmp_path):
     rows = zipf_texts(500, seed=1)
     assert_top_lists(mining.run(rows, tmp_path, ngrams="4..5", **ONLY).table("ngrams"), rows.text.unique(), (4, 5))

@@ -39,16 +39,18 @@ class NgramCounts(Steps):
 
 def _find_ngrams(partition: Partition) -> Iterator[tuple[Ngrams, Hashes]]:
     shortest, longest = partition.workspace.settings.ngrams
+    follows_gap = partition.follows_gap
     for n in range(shortest, longest + 1):
-        ngrams = Ngrams.find(partition.words, n, partition.counted)
+        ngrams = Ngrams.find(partition.words, follows_gap, n, partition.counted)
         yield ngrams, ngrams.keys
 
 
 def _find_phrases(partition: Partition) -> Iterator[tuple[Ngrams, Hashes]]:
     clusters = np.asarray(partition.column("cluster"))
     cluster_at = np.repeat(clusters.astype(np.uint16), partition.words.tokens.lengths)
+    follows_gap, is_clustered = partition.follows_gap, partition.counted & (clusters >= 0)
     for n in _PHRASE_LENGTHS:
-        phrases = Ngrams.find(partition.words, n, partition.counted & (clusters >= 0), stop_free=True)
+        phrases = Ngrams.find(partition.words, follows_gap, n, is_clustered, stop_free=True)
         yield phrases, PHRASES.in_lists(phrases.keys, cluster_at[phrases.starts])
 
 

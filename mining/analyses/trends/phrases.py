@@ -41,7 +41,7 @@ class Mentions:
         first_keys = first_key(period_of(days[changes], unit)).repeat(np.diff(changes, append=len(days)))
         used = np.flatnonzero(partition.counted & np.array(dates.is_valid()))
         slots = 1 << (512 + 4 * int(words.lengths.max(initial=0))).bit_length()
-        return cls(*_find(words.ids, words.offsets, used, hashes, is_telling, first_keys, slots))
+        return cls(*_find(words.ids, words.offsets, partition.follows_gap, used, hashes, is_telling, first_keys, slots))
 
 
 def words_in(keys: Hashes) -> NDArray[np.int64]:
@@ -67,6 +67,7 @@ def classify_words(partition: Partition) -> Columns:
 def _find(
     ids: NDArray[np.int32],
     offsets: NDArray[np.int32],
+    follows_gap: NDArray[np.bool_],
     documents: NDArray[np.intp],
     hashes: Hashes,
     is_telling: NDArray[np.bool_],
@@ -80,7 +81,7 @@ def _find(
         end = offsets[document + 1]
         for start in range(offsets[document], end):
             for last in range(start, min(start + 2, end)):
-                if not is_telling[ids[last]]:
+                if not is_telling[ids[last]] or (last > start and follows_gap[last]):
                     break
                 phrase = hashes[ids[start]] if last == start else chain(hashes[ids[start]], hashes[ids[last]])
                 slot = np.int64(phrase) & (slots - 1)
