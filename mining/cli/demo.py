@@ -26,6 +26,7 @@ def execute(arguments: argparse.Namespace) -> Answer:
     name = "made-up-headlines.parquet"
     folder = Folder.at(arguments.out) / "demo-input"
     folder.write_table(name, generate(themes=_THEMES))
-    settings: dict[str, Any] = {"clusters": _THEMES, "keep": "outlet", "with_": "topics"} | given_settings(arguments)
+    settings: dict[str, Any] = {"clusters": _THEMES, "keep": "outlet", "with_": "topics,stories"}
+    settings |= given_settings(arguments)
     summary = summarise(mining.run((folder / name).url, arguments.out, **settings))
     return Answer(summary.data, ["These headlines are made up. None of this is news.", "", *summary.shown])

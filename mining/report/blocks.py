@@ -5,8 +5,8 @@ The page has one state, a value for each named control. `cluster` is the chosen 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple
 
 Json = dict[str, Any]
@@ -21,6 +21,11 @@ class Block:
     span: int = 12  # twelfths of the page's width
     needs: str = ""  # a control that must have a value for the block to show
     follows: str = ""  # a control whose value changes what the block holds
+    is_detail: bool = False  # folded away, at the end of its section
+
+
+def details(blocks: Iterable[Block]) -> list[Block]:
+    return [replace(block, is_detail=True) for block in blocks]
 
 
 class Key(NamedTuple):
@@ -46,12 +51,14 @@ class Chart(Block):
     """For values of the control that it follows: the traces to draw, each laid over the one at its place in `data`."""
     picks: str = ""
     """A control that a click sets to the point's `customdata`. The points that match it stand out."""
+    marks: bool = False
+    """Whether a line at the picked value of x shows the pick instead."""
     rankings: Json = field(default_factory=dict)
     """For bars that a slider reorders: the slider's `control`, and the `orders` of each case at each of its values."""
 
     @property
     def spec(self) -> Json:
-        names = ("data", "layout", "narrow", "cases", "follows", "picks", "rankings")
+        names = ("data", "layout", "narrow", "cases", "follows", "picks", "marks", "rankings")
         return {name: getattr(self, name) for name in names}
 
 
@@ -66,6 +73,7 @@ class Row(NamedTuple):
     cluster: int | None = None
     needs: str = ""
     picks: tuple[str, Any] | None = None  # a control and a value, which its first cell sets
+    is_marked: bool = False  # stands out, and is never folded away
 
 
 @dataclass(kw_only=True)
@@ -75,6 +83,7 @@ class Table(Block):
     name: str
     columns: Sequence[Column]
     rows: Sequence[Row]
+    rest_in: str = ""  # the stored table with more rows than these, which the filter cannot search
 
 
 class Words(NamedTuple):
@@ -114,10 +123,11 @@ class Quotes(Block):
 
 
 class Panel(NamedTuple):
-    value: int
+    value: int | str
     label: str
     facts: str
     texts: Sequence[str]
+    quotes: Sequence[Quote] = ()
 
 
 @dataclass(kw_only=True)
@@ -127,6 +137,7 @@ class Panels(Block):
     macro = "panels"
 
     panels: Sequence[Panel]
+    first: int = 0  # the place of the one that the page opens with
 
 
 @dataclass(kw_only=True)
@@ -160,7 +171,7 @@ class Cards(Block):
 class Totals(Block):
     macro = "totals"
 
-    totals: dict[str, str]
+    cases: dict[int | str, dict[str, str]]  # for each cluster, and for all as "": figures by what they count
 
 
 @dataclass(kw_only=True)
@@ -177,3 +188,5 @@ class Section:
     findings: list[str]
     blocks: list[Block]
     headline: str = ""  # the heading under which the overview repeats the first finding
+    by_cluster: dict[int, list[str]] = field(default_factory=dict)
+    """The findings while a cluster is chosen. Without them, `findings` stay and are marked as being for all."""

@@ -125,6 +125,20 @@ def bar_chart(trace: Json, **fields: Any) -> Chart:
     return Chart(data=[trace], layout=layout, height=_ROW_HEIGHT * rows + 20, **fields)
 
 
+def score_bars(names: Sequence[str], means: Sequence[float], colour: Any) -> Json:
+    return bars(names, means, colour, "+.2f") | {"text": list(map(wording.signed, means)), "texttemplate": "%{text}"}
+
+
+def score_chart(trace: Json, scores: Sequence[float], **fields: Any) -> Chart:
+    """Of `score_bars`, on an axis that takes in the `scores`, with room for the figure at a negative bar's end."""
+    chart, low, high = bar_chart(trace, **fields), min(0, *scores), max(0, *scores)
+    width = high - low or 1
+    for layout, spare in ((chart.layout, 0.2), (chart.narrow, 0.6)):
+        extent = [low - spare * width * (low < 0), high + 0.1 * width]
+        layout["xaxis"] = {"range": extent, "showticklabels": False, "showgrid": False}
+    return chart
+
+
 def dates(starts: Iterable[date]) -> list[str]:
     return [start.isoformat() for start in starts]
 
@@ -142,26 +156,24 @@ def time_axis(calendar: Calendar) -> Json:
 def line(name: str, x: Sequence[Any], y: Any, colour: str, form: str, dash: str = "solid") -> Json:
     return {
         "type": "scatter",
-        "mode": "lines+markers" if len(x) <= 5 * _FEW_PERIODS else "lines",
+        "mode": "lines+markers",  # a point between two gaps has no line
         "name": tick(name),
         "x": list(x),
         "y": numbers(y),
-        "connectgaps": True,
+        "connectgaps": False,
         "line": {"color": colour, "width": 1.8, "dash": dash},
-        "marker": {"size": 5},
+        "marker": {"size": 5 if len(x) <= 5 * _FEW_PERIODS else 2.5},
         "hovertemplate": f"%{{x}}<br>%{{fullData.name}}: %{{y:{form}}}<extra></extra>",
     }
 
 
-def area(name: str, shares: Any, colour: str) -> Json:
+def layer(name: str, shares: Any, colour: str) -> Json:
+    """Of stacked columns, which unlike stacked areas stay empty where there are no texts."""
     return {
-        "type": "scatter",
-        "mode": "lines",
-        "stackgroup": "shares",
+        "type": "bar",
         "name": tick(name),
         "y": numbers(shares),
-        "line": {"width": 0.5, "color": "white"},
-        "fillcolor": colour,
+        "marker": {"color": colour, "line": {"width": 0}},
         "hovertemplate": "%{x}<br>%{fullData.name}: %{y:.1%}<extra></extra>",
     }
 

@@ -16,7 +16,7 @@ from mining.report.sections import build_sections, overview
 from mining.report.stored import Cluster, Stored
 
 _STATIC = Path(__file__).with_name("static")
-_SCRIPTS = ("state.js", "tables.js", "clouds.js", "charts.js", "drawing.js", "turning.js")
+_SCRIPTS = ("state.js", "tables.js", "clouds.js", "charts.js", "drawing.js", "picking.js", "turning.js", "address.js")
 
 
 def whole_page(stored: Stored) -> str:

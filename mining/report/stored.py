@@ -16,6 +16,7 @@ from mining.algorithms.tones import Tone, tones_by_cluster
 from mining.report import palette, wording
 from mining.report.timeline import Timeline, timeline_of_sentiment, timeline_of_trends
 from mining.store.commits import Snapshot
+from mining.text.sentiment_labels import METHODS, Method
 
 Record = dict[str, Any]
 
@@ -27,9 +28,10 @@ class Cluster:
     id: int
     label: str
     size: int
-    share: float
+    share: float  # of all rows; the table's own leaves out those that have no cluster
     terms: list[str]
     examples: list[str]
+    is_mixture: bool
 
     @property
     def colour(self) -> str:
@@ -72,13 +74,19 @@ class Stored:
                 row["cluster"],
                 wording.clipped(row["label"], 120),
                 row["size"],
-                row["share"],
+                row["size"] / self.manifest.counts.documents,
                 row["terms"],
                 [wording.clipped(text) for text in row["examples"]],
+                bool(row.get("is_mixture")),
             )
             for row in self.rows("clusters")
         ]
         return {cluster.id: cluster for cluster in sorted(clusters, key=lambda cluster: -cluster.size)}
+
+    @property
+    def themes(self) -> list[Cluster]:
+        """The clusters whose members have a subject in common, the largest first; all of them if none has."""
+        return [each for each in self.clusters.values() if not each.is_mixture] or list(self.clusters.values())
 
     @cached_property
     def means(self) -> dict[str, float]:
@@ -97,6 +105,14 @@ class Stored:
     def counted_noun(self) -> str:
         skips_some = self.counted == "distinct" and self.manifest.counts.duplicates
         return f"distinct {self.noun}" if skips_some else self.noun
+
+    def scored(self, tone: Tone) -> str:
+        """The base of a share of tone."""
+        return f"{wording.counted(tone.counts.total(), self.counted_noun)} scored"
+
+    def more_in(self, name: str, shown: int) -> str:
+        """For `Table.rest_in`."""
+        return name if len(self.table(name)) > shown else ""
 
     @property
     def unit(self) -> str:
@@ -125,6 +141,11 @@ class Stored:
     def tones(self) -> dict[str, dict[int | None, Tone]]:
         """By method, then by cluster; None stands for the whole corpus."""
         return tones_by_cluster(self.table("sentiment")) if self.has("sentiment") else {}
+
+    @property
+    def method(self) -> Method | None:
+        """The leading one, if sentiment was scored."""
+        return METHODS[next(iter(self.tones))] if self.tones else None
 
     @property
     def tone(self) -> dict[int | None, Tone]:

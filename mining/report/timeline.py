@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +12,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from propcache.api import cached_property
 
-from mining.algorithms.periods import are_strays
+from mining.algorithms.periods import Timeline as DatedRows
+from mining.algorithms.periods import are_strays, period_of
+from mining.report import wording
+from mining.settings import Settings
+from mining.settings.periods import Unit
 from mining.text.sentiment_labels import METHODS
 
 Series = NDArray[np.float64]
@@ -28,7 +32,7 @@ _STRAY_SHARE = 0.002  # of the rows, at either end
 
 @dataclass(frozen=True)
 class Calendar:
-    """Stored periods, in groups of `step`."""
+    """Every period from the first to the last, with rows or without, in groups of `step`."""
 
     periods: Days
     is_whole: NDArray[np.bool_]
@@ -43,11 +47,12 @@ class Calendar:
         if len(periods) < 2:
             return None
         kept = _without_strays(periods, np.bincount(places, np.asarray(table["rows"])), unit)
-        is_whole = np.asarray(table["is_complete"])[first][kept]
-        step = -(-len(is_whole) // min(_MOST_PERIODS, _MOST_POINTS // max(series, 1)))
-        return cls(periods[kept], is_whole, unit, step, has_strays=len(is_whole) < len(periods))
+        every = np.unique(period_of(np.arange(periods[kept][0], periods[kept][-1] + 1), cast(Unit, unit)))
+        is_whole = ~np.isin(every, periods[~np.asarray(table["is_complete"])[first]])
+        step = -(-len(every) // min(_MOST_PERIODS, _MOST_POINTS // max(series, 1)))
+        return cls(every, is_whole, unit, step, has_strays=len(periods[kept]) < len(periods))
 
-    @property
+    @cached_property
     def starts(self) -> list[date]:
         return list(self.periods[:: self.step].tolist())
 
@@ -61,13 +66,27 @@ class Calendar:
         """Follows "each" in a sentence."""
         return self.unit if self.step == 1 else f"span of {self.step} {self.unit}s"
 
+    def name(self, place: int) -> str:
+        """Of one of `starts`."""
+        start = wording.period(self.starts[place], self.unit)
+        length = len(self.periods[place * self.step :][: self.step])
+        return start if length == 1 else f"the {length} {self.unit}s from {start}"
+
+    def during(self, place: int) -> str:
+        return wording.during(self.starts[place], self.unit) if self.step == 1 else f"in {self.name(place)}"
+
+    def places(self, days: Days) -> NDArray[np.int64]:
+        """Where each day falls among `starts`; -1 if it is outside them all."""
+        periods = period_of(days, cast(Unit, self.unit))
+        inside = (periods >= self.periods[0]) & (periods <= self.periods[-1])
+        return np.where(inside, self.periods.searchsorted(periods) // self.step, -1)
+
     def sums(self, table: pa.Table, values: Any, by: str) -> dict[Any, Series]:
         """`values` has one for each row of the table. They are summed for each value of `by`, and for all as None."""
-        days, keys = _days(table), pc.dictionary_encode(table[by].combine_chunks(), null_encoding="encode")
-        inside = (days >= self.periods[0]) & (days <= self.periods[-1])
-        sums = np.zeros((len(keys.dictionary), len(self.starts)))
-        places = np.asarray(keys.indices)[inside], self.periods.searchsorted(days[inside]) // self.step
-        np.add.at(sums, places, np.nan_to_num(np.asarray(values, np.float64))[inside])
+        keys = pc.dictionary_encode(table[by].combine_chunks(), null_encoding="encode")
+        places, sums = self.places(_days(table)), np.zeros((len(keys.dictionary), len(self.starts)))
+        inside, amounts = places >= 0, np.nan_to_num(np.asarray(values, np.float64))
+        np.add.at(sums, (np.asarray(keys.indices)[inside], places[inside]), amounts[inside])
         return dict(zip(keys.dictionary.to_pylist(), sums, strict=True)) | {None: sums.sum(axis=0)}
 
 
@@ -78,19 +97,19 @@ class Timeline:
     calendar: Calendar
     table: pa.Table  # `period`, `cluster`, `is_complete`, `rows`, `counted`, `scored`, and each method's summed scores
 
-    def total(self, column: str, cluster: int | None = None) -> Series:
+    def total(self, column: str, cluster: int | str | None = None) -> Series:
         sums = self._sums[column]
         return sums.get(cluster, np.zeros_like(sums[None]))
 
-    def share(self, cluster: int) -> Series:
+    def share(self, cluster: int | str) -> Series:
         return self.ratio(self.total("counted", cluster), self.total("counted"))
 
     def mean(self, method: str, cluster: int | None = None) -> Series:
         return self.ratio(self.total(method, cluster), self.total("scored", cluster))
 
     def ratio(self, parts: Series, wholes: Series) -> Series:
-        """For the `solid` periods; NaN where there is nothing to divide by."""
-        return np.asarray(parts / np.where(wholes > 0, wholes, np.nan))[self.solid]
+        """NaN, which breaks a line, for a period that is not `solid` or has nothing to divide by."""
+        return np.asarray(parts / np.where(self.solid & (wholes > 0), wholes, np.nan))
 
     @cached_property
     def solid(self) -> NDArray[np.bool_]:
@@ -100,12 +119,8 @@ class Timeline:
         return np.asarray(texts >= min(_THIN_SHARE * usual, 5 * _FEWEST_TEXTS))
 
     @property
-    def solid_starts(self) -> list[date]:
-        return [start for start, is_solid in zip(self.calendar.starts, self.solid, strict=True) if is_solid]
-
-    @property
     def caveat(self) -> str:
-        return " Nearly empty periods are left out." if self.total("counted")[~self.solid].any() else ""
+        return "" if self.solid.all() else " A gap is a period with few texts or none."
 
     @cached_property
     def steady(self) -> Timeline:
@@ -156,6 +171,14 @@ def timeline_of_topics(trends: pa.Table, counted: str) -> Timeline | None:
     texts = np.bincount(places, np.asarray(trends[counted]))[places] * np.asarray(trends["share"])
     columns = {name: trends[name] for name in ("period", "is_complete", "rows")}
     return _timeline(pa.table(columns | {"cluster": trends["topic"], "counted": texts}), _unit_of(periods.tolist()))
+
+
+def timeline_of_categories(daily: pa.Table, settings: Settings, counted: str) -> Timeline | None:
+    """With categories in place of clusters. From their tally, which unlike their trends has the rows that fit none."""
+    days = DatedRows.of(daily, settings)
+    totals = days.gather(daily, ["category"])
+    columns = {name: totals[name] for name in ("period", "is_complete", "rows")}
+    return _timeline(pa.table(columns | {"cluster": totals["category"], "counted": totals[counted]}), days.unit)
 
 
 def _unit_of(starts: list[date]) -> str:

@@ -29,14 +29,14 @@ def describe_mix(rows_by_code: Mapping[str, int]) -> str:
     """As in "81% English, 19% German, under 1% others". Rare languages are not named: most are misjudged names."""
     total = sum(rows_by_code.values())
     common = {code: rows for code, rows in Counter(rows_by_code).most_common(_MOST_NAMED) if rows >= total / 100}
-    parts = [f"{rows / total:.0%} {_name(code)}" for code, rows in common.items()]
+    parts = [f"{rows / total:.0%} {language_name(code)}" for code, rows in common.items()]
     if rest := (total - sum(common.values())) / max(total, 1):
         parts = [part.replace("100%", "over 99%") for part in parts]
         parts.append(f"{rest:.0%} others" if rest >= 0.01 else "under 1% others")
     return ", ".join(parts)
 
 
-def _name(code: str) -> str:
+def language_name(code: str) -> str:
     if code == ENGLISH:
         return "English"
     from iso639 import Lang, is_language

@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import contextmanager
+from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
@@ -11,6 +12,10 @@ _CUT_OFF = """() => [...document.querySelectorAll(".chart text, .cloud text")].f
     const box = text.getBoundingClientRect(), frame = text.closest(".chart, .cloud").getBoundingClientRect();
     return box.width > 0 && (box.left < frame.left - 1 || box.right > frame.right + 1 || box.bottom > frame.bottom + 2);
 }).map((text) => text.textContent)"""
+
+
+def report_of(results):
+    return Path(results.snapshot.out.url) / "report.html"
 
 
 @contextmanager
@@ -24,8 +29,8 @@ def chromium():
 class Reader:
     """A tab, with the errors and requests that its page has caused."""
 
-    def __init__(self, browser, path, width=1280):
-        self.page = page = browser.new_page(viewport={"width": width, "height": 900}, offline=True)
+    def __init__(self, browser, path, width=1280, touch=False):
+        self.page = page = browser.new_page(viewport={"width": width, "height": 900}, offline=True, has_touch=touch)
         page.set_default_timeout(60_000)
         self.problems = []
         page.on("console", lambda message: message.type in ("error", "warning") and self.problems.append(message.text))
@@ -38,6 +43,17 @@ class Reader:
     def settle(self):
         self.page.wait_for_selector("body[aria-busy=false]")
         return self
+
+    def unfold(self):
+        self.page.locator("details").evaluate_all("all => all.forEach((each) => (each.open = true))")
+        self.page.evaluate("new Promise((done) => setTimeout(() => requestAnimationFrame(done)))")
+        return self.settle()
+
+    def read(self, selector):
+        return " ".join(" ".join(self.page.locator(f"{selector} >> visible=true").all_inner_texts()).split())
+
+    def chosen(self, control="cluster"):
+        return self.page.input_value(f"[data-control={control}]")
 
     def choose(self, control, value):
         self.page.select_option(f"[data-control={control}]", str(value))
@@ -57,12 +73,19 @@ class Reader:
         rows = self.page.locator(f"#table-{table} tbody tr:visible")
         return rows.evaluate_all("rows => rows.map((row) => [...row.cells].map((cell) => cell.textContent))")
 
-    def point_at(self, chart, point):
-        """Moves the mouse onto a chart's marker or bar."""
+    def place_of(self, chart, point):
         marker = self.page.locator(f"#chart-{chart} .point").nth(point)
         marker.evaluate("marker => marker.scrollIntoView({block: 'center'})")
         box = marker.bounding_box()
-        place = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def tap_on(self, chart, point):
+        self.page.touchscreen.tap(*self.place_of(chart, point))
+        self.settle()
+
+    def point_at(self, chart, point):
+        """Moves the mouse onto a chart's marker or bar."""
+        place = self.place_of(chart, point)
         self.page.mouse.move(*place)
         self.page.wait_for_selector(f"#chart-{chart} .hovertext", state="attached")
         return place

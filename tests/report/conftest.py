@@ -4,7 +4,7 @@ import pytest
 
 import mining
 from mining.demo import generate
-from tests.report.browsing import chromium
+from tests.report.browsing import Reader, chromium, report_of
 
 
 @pytest.fixture(scope="package")
@@ -20,3 +20,18 @@ def results(tmp_path_factory):
     """A run with every analysis that needs no language model."""
     rows, out = generate(6_000, themes=5).to_pandas(), tmp_path_factory.mktemp("results")
     return mining.run(rows, out, clusters="4..6", with_="topics,near-duplicates", keep="outlet", track="election")
+
+
+@pytest.fixture(scope="package")
+def opened(browser, results):
+    reader = Reader(browser, report_of(results)).unfold()
+    yield reader
+    reader.page.close()
+
+
+@pytest.fixture
+def reader(opened):
+    yield opened
+    if opened.chosen():
+        opened.choose("cluster", "")
+    assert opened.problems == []

@@ -1,30 +1,9 @@
 """The page as a reader uses it."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 
-from tests.report.browsing import Reader
-
-
-def report_of(results):
-    return Path(results.snapshot.out.url) / "report.html"
-
-
-@pytest.fixture(scope="module")
-def opened(browser, results):
-    reader = Reader(browser, report_of(results)).settle()
-    yield reader
-    reader.page.close()
-
-
-@pytest.fixture
-def reader(opened):
-    yield opened
-    if opened.page.input_value("[data-control=cluster]"):
-        opened.choose("cluster", "")
-    assert opened.problems == []
+from tests.report.browsing import Reader, report_of
 
 
 def test_every_chart_and_cloud_is_drawn_whole_without_errors_or_requests(reader):
@@ -36,10 +15,12 @@ def test_every_chart_and_cloud_is_drawn_whole_without_errors_or_requests(reader)
 
 def test_cards_and_themes_equal_the_clusters_table(reader, results):
     clusters = results.table("clusters").sort_values("size", ascending=False, kind="stable")
-    assert reader.trace("themes")["x"] == pytest.approx(clusters["share"].tolist(), abs=1e-6)
+    clusters = clusters.assign(share=clusters["size"] / 6000, is_mixture=clusters["is_mixture"].eq(True))
+    assert reader.trace("themes")["x"] == pytest.approx(clusters.query("~is_mixture")["share"].tolist(), abs=1e-6)
+    clusters = clusters.sort_values("is_mixture", kind="stable")
     for card, row in zip(reader.page.locator(".card").all(), clusters.itertuples(), strict=True):
         assert card.locator("h3").text_content() == f"{row.cluster} · {row.label}"
-        assert card.locator(".size").text_content() == f"{row.share:.1%} · {row.size:,} headlines"
+        assert card.locator(".size").text_content() == f"{row.share:.1%} of all · {row.size:,} headlines"
         assert card.locator("li").all_text_contents() == list(row.examples)
         assert card.locator(".cloud text").first.text_content() == row.terms[0]
 
@@ -73,7 +54,7 @@ def test_a_cluster_has_one_colour_throughout(reader):
     for trace in (reader.trace("cluster_map"), reader.trace("tone_by_cluster"), reader.trace("cluster_tree", 1)):
         assert trace["marker"]["color"] == [colours[cluster] for cluster in trace["customdata"]]
     for place, (cluster, colour) in enumerate(colours.items()):
-        assert reader.trace("cluster_shares", place)["fillcolor"] == colour
+        assert reader.trace("cluster_shares", place)["marker"]["color"] == colour
         assert colour in reader.page.get_attribute(f".card[data-cluster='{cluster}']", "style")
 
 
@@ -168,5 +149,6 @@ def test_a_phone_gets_the_whole_page_and_printing_draws_what_was_never_in_view(b
             return missed.map((chart) => chart.id);
         }"""
     )
-    assert missed == reader.settle().undrawn() == reader.cut_off() == reader.problems == []
+    assert reader.page.locator("details[open]").count() == 0
+    assert missed == reader.unfold().undrawn() == reader.cut_off() == reader.problems == []
     reader.page.close()

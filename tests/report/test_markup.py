@@ -13,7 +13,7 @@ from tests.report.browsing import Reader
 from tests.report.tagged import with_tags
 
 IN_TEXT = "</script><img src=x onerror=alert(1)> <b>b</b> {{7*7}} %{x} &lt; <!--"
-NAME = "</script><b>%{y}{{1}}$a$"
+NAME = "</script><b>%{y}{{1}}$ab$"
 FILE = "<img src=x onerror=alert(2)>{{7}}.csv"
 
 
@@ -32,7 +32,7 @@ def reader(browser, snapshot, tmp_path_factory):
     write_report(snapshot, "report.html")
     path = tmp_path_factory.mktemp("alone") / "report.html"
     path.write_bytes(snapshot.out.read_bytes("report.html"))
-    reader = Reader(browser, path).settle()
+    reader = Reader(browser, path).unfold()
     yield reader
     reader.page.close()
 
@@ -48,7 +48,7 @@ def test_the_page_shows_it_as_written(reader):
     assert reader.rows("inputs")[0][0] == FILE
     assert page.text_content(".card[data-cluster='0'] h3") == f"0 · {NAME}"
     assert page.text_content("[data-control=cluster] [value='0']") == f"0 · {NAME}"
-    assert all(text.startswith(IN_TEXT) for text in page.locator(".card li, .panel li").all_text_contents())
+    assert all(text.startswith(IN_TEXT) for text in page.locator(".card li, .panel li.text").all_text_contents())
     assert reader.rows("kept_0")[0][0] == IN_TEXT
     assert page.locator("#entities .text mark").all_text_contents() == [f"{NAME}person", "Osloplace"]
 

@@ -76,7 +76,10 @@ def test_a_notebook_gets_the_same_figures_and_a_summary(results):
 )
 def test_a_section_appears_only_if_its_analysis_ran(demo_rows, tmp_path, only, section):
     results = mining.run(demo_rows[::6], tmp_path, only=only)
-    assert list(sections_of(results)) == ["overview", section, "method"]
+    sections = sections_of(results)
+    assert [name for name in sections if name != "outlets"] == ["overview", section, "method"]
+    absent = next(line for line in sections["method"].findings if "not run" in line)
+    assert "entities" in absent and only not in absent
     if only in ("sentiment", "trends"):
         assert sum(specs_of(results)["volume"]["data"][0]["y"]) == 500
 
@@ -102,7 +105,7 @@ def test_rows_are_accounted_for_with_reasons_and_without_local_paths(tmp_path):
     (tmp_path / "news.csv").write_text("date,text\n2020-01-01,rain\n2020-01-01,rain\n,sun\n2020-01-02,a,b,c\n")
     results = mining.run(tmp_path / "news.csv", tmp_path / "out", only="ngrams", max_rejected=0.5)
     method = sections_of(results)["method"]
-    assert [row.cells[1] for row in block_of(method, "counts").rows] == [4, 3, 1, 1, 0, 0, 1]
+    assert [row.cells[1] for row in block_of(method, "counts").rows] == [4, 3, 1, 1, 0, 0, 0, 1]
     assert [row.cells for row in block_of(method, "rejects").rows] == [[results.table("rejects")["reason"].item(), 1]]
     assert str(tmp_path) not in (tmp_path / "out" / "report.html").read_text()
 
@@ -117,9 +120,23 @@ def test_what_is_new_comes_first_after_an_update_and_a_refit(demo_rows, tmp_path
     assert dict(zip(bars["customdata"], bars["x"], strict=True)) == gains[gains > 0].to_dict()
 
     assert headlines("prune", tmp_path, "--keep", 1).status == headlines("report", tmp_path).status == 0
+    assert block_of(sections_of(results)["new"], "gains").data[0] == bars
 
-    refitted = mining.update(demo_rows[1000:1100], tmp_path, refit=True)
-    assert len(block_of(sections_of(refitted)["new"], "lineage").rows) == len(refitted.table("lineage"))
+    refitted = mining.update(demo_rows[1000:1100], tmp_path, refit=True, clusters=2)
+    news = sections_of(refitted)["new"]
+    bars, events = block_of(news, "gains").data[0], [row.cells for row in block_of(news, "lineage").rows]
+    assert news.findings[0].startswith("This refit added 100 headlines, dated ")
+    gains = refitted.table("documents")["cluster"].tail(100).value_counts()
+    assert dict(zip(bars["customdata"], bars["x"], strict=True)) == gains.to_dict()
+    assert len(events) == len(refitted.table("lineage"))
+    assert {was for _, was, *_ in events if was} == {f"{each} · {label}" for each, label in before["label"].items()}
+    assert events[0][0] == "Retired" and events[0][-1] == "it held"
+    for event, was, now, *_ in events:
+        if event.startswith("Continued"):
+            assert (event == "Continued") == (was == now.name)
+
+    assert headlines("prune", tmp_path, "--keep", 1).status == 0
+    assert "pruned" in block_of(sections_of(refitted)["new"], "lineage").note
 
 
 def test_names_and_tags_equal_the_tables_and_a_sample_is_said_to_be_one(demo_rows, tmp_path):
@@ -143,4 +160,4 @@ def test_a_peak_in_a_span_of_periods_is_not_dated_to_the_first_of_them(tmp_path)
     texts = [f"{'wheat harvest fails' if year < 1900 else 'airline strike ends'} in {year}" for year in years]
     rows = pd.DataFrame({"date": [f"{year}-06-01" for year in years], "text": texts})
     cards = sections_of(mining.run(rows, tmp_path, clusters=2))["clusters"].blocks[0].cards
-    assert len(cards) == 2 and all(re.fullmatch(r"peak from \d{4}", card.trend.caption) for card in cards)
+    assert len(cards) == 2 and all(re.fullmatch(r"highest share from \d{4}", card.trend.caption) for card in cards)

@@ -36,7 +36,7 @@ def test_joined_periods_equal_a_plain_loop(rows, most):
     assert joined.total("rows", 1).tolist() == [sum(second for _, second in group) for group in groups]
     assert joined.calendar.is_complete.tolist() == [len(group) == step for group in groups]
     means = [0.1 * sum(second for _, second in group) / sum(map(sum, group)) for group in groups]
-    assert joined.mean("vader").tolist() == pytest.approx(np.array(means)[joined.solid].tolist())
+    assert joined.mean("vader").tolist() == pytest.approx(np.where(joined.solid, means, np.nan).tolist(), nan_ok=True)
 
 
 @pytest.mark.parametrize(("days", "clusters"), [(7_000, 2), (400, 500)])
@@ -53,7 +53,12 @@ def test_a_stray_date_is_left_out_and_marked():
 
 def test_a_nearly_empty_period_gets_no_share():
     thin = timeline([[300, 100], [0, 1], [100, 300]])
-    assert thin.share(1).tolist() == [0.25, 0.75] and thin.caveat
+    assert thin.share(1).tolist() == pytest.approx([0.25, np.nan, 0.75], nan_ok=True) and thin.caveat
+
+
+def test_periods_that_the_table_skips_are_gaps():
+    skipping = timeline([[100, 100], [100, 300]], days=[0, 3])
+    assert skipping.share(1).tolist() == pytest.approx([0.5, np.nan, np.nan, 0.75], nan_ok=True)
 
 
 def test_one_period_is_no_timeline():

@@ -62,5 +62,6 @@ DECLARATION = Analysis(
     columns=("category", "category_fit"),
     tables=("categories", "category_trends"),
     settings=CategorySettings,
+    section="mining.report.sections.categories:build",
     order=12,
 )

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from mining import registry
 from mining.report.blocks import Section
-from mining.report.sections import focus, method, news, overview
+from mining.report.sections import focus, method, news, outlets, overview
 from mining.report.stored import Stored
+
+_LEADING = ("new", "overview", "selection", "stories", "clusters", "categories", "sentiment", "outlets", "trends")
 
 
 def build_sections(stored: Stored) -> list[Section]:
-    """Between the opening and the method come the sections that the analyses declare; two may share one."""
+    """What an editor reads comes first, then the other sections that analyses declare. Two may share one."""
     with_tables = (each for each in registry.declared().values() if any(map(stored.has, each.tables)))
     declared = map(registry.load, dict.fromkeys(each.section for each in with_tables if each.section))
-    builders = (news.build, overview.build, focus.build, *declared, method.build)
-    return [section for build in builders if (section := build(stored))]
+    builders = (news.build, overview.build, focus.build, outlets.build, *declared, method.build)
+    sections = [section for build in builders if (section := build(stored))]
+    return sorted(sections, key=lambda section: (*_LEADING, section.name).index(section.name))

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from datetime import timedelta
 
+import numpy as np
+
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Chart, Column, Panel, Panels, Row, Table
+from mining.report.blocks import Block, Chart, Column, Panel, Panels, Piece, Quote, Row, Table
 from mining.report.stored import Record, Stored
 from mining.report.timeline import Calendar
 
 _MOST_SHOWN = 200
+_LISTED_BY_PERIOD = 800  # in all, beside the strongest, or one for each period if that is more
 _LABELLED = 14
 _RELATED = 4
 
@@ -21,12 +24,30 @@ def strongest(stored: Stored) -> list[Record]:
     return list(stored.table("bursts").sort_by([("score", "descending")]).slice(0, _MOST_SHOWN).to_pylist())
 
 
-def biggest_stories(stored: Stored) -> list[Record]:
+def biggest_bursts(stored: Stored) -> list[Record]:
     """Each phrase once, at its strongest."""
-    stories: dict[str, Record] = {}
+    found: dict[str, Record] = {}
     for burst in strongest(stored):
-        stories.setdefault(burst["phrase"], burst)
-    return list(stories.values())
+        found.setdefault(burst["phrase"], burst)
+    return list(found.values())
+
+
+def by_period(stored: Stored, calendar: Calendar, most: int) -> dict[int, list[Record]]:
+    """The strongest in each of the calendar's periods that has any, by its place there."""
+    if not stored.has("bursts"):
+        return {}
+    table = stored.table("bursts").sort_by([("score", "descending")])
+    places = calendar.places(np.asarray(table["period"], "datetime64[D]"))
+    return {
+        place: table.take(np.flatnonzero(places == place)[:most]).to_pylist()
+        for place in np.unique(places[places >= 0]).tolist()
+    }
+
+
+def quote(burst: Record, stored: Stored, *, is_dated: bool = True) -> Quote:
+    when = f" {wording.during(burst['period'], stored.unit)}" if is_dated else ""
+    example = [Piece(wording.clipped(text, 120)) for text in burst["examples"][:1]]
+    return Quote(example, wording.counted(burst["count"], stored.counted_noun) + when, burst["phrase"])
 
 
 def against_expected(burst: Record, noun: str) -> str:
@@ -34,8 +55,16 @@ def against_expected(burst: Record, noun: str) -> str:
     return f"{wording.counted(burst['count'], noun)}, where earlier periods would suggest {expected}"
 
 
+def _listed(stored: Stored, calendar: Calendar) -> list[Record]:
+    """The strongest of all, and those of each period, so that quiet times have some too."""
+    each = by_period(stored, calendar, max(_LISTED_BY_PERIOD // len(calendar.starts), 1))
+    found = [*strongest(stored), *(burst for own in each.values() for burst in own)]
+    once = {(burst["period"], burst["phrase"]): burst for burst in found}
+    return sorted(once.values(), key=lambda burst: -burst["score"])
+
+
 def blocks(stored: Stored, calendar: Calendar) -> list[Block]:
-    shown, unit = strongest(stored), stored.unit
+    shown, unit = _listed(stored, calendar), stored.unit
     if not shown:
         return []
     found = len(stored.table("bursts"))
@@ -43,15 +72,15 @@ def blocks(stored: Stored, calendar: Calendar) -> list[Block]:
         Panel(
             number,
             f"{wording.clipped(burst['phrase'], 40)} · {wording.short_period(burst['period'], unit)}",
-            f"In {against_expected(burst, stored.noun)}.{_also(burst)}",
-            [wording.clipped(text) for text in burst["examples"]],
+            f"In {against_expected(burst, stored.counted_noun)}.{_also(burst)}",
+            [wording.clipped(text, 200) for text in burst["examples"]],
         )
         for number, burst in enumerate(shown)
     ]
     columns = [
         Column("Phrase"),
         Column(unit.capitalize(), lambda start: wording.short_period(start, unit)),
-        Column(stored.noun.capitalize(), wording.count),
+        Column(stored.counted_noun.capitalize(), wording.count),
         Column("Expected", wording.decimal, minor=True),
         Column("Strength", wording.count, minor=True),
         Column("Example", minor=True),
@@ -63,11 +92,21 @@ def blocks(stored: Stored, calendar: Calendar) -> list[Block]:
         )
         for burst, panel in zip(shown, panels, strict=True)
     ]
-    which = f"The {len(shown)} strongest of {found:,}." if found > len(shown) else "The strongest first."
+    which = (
+        f"{len(shown):,} of {found:,}: the strongest of all and of each {calendar.each}." if found > len(shown) else ""
+    )
+    note = f"{which} Type a phrase or a date to find some.".strip()
     return [
         _timeline(shown, calendar, stored),
         Panels(title="Behind the burst", follows="burst", panels=panels, span=4),
-        Table(name="bursts", title="Bursts", note=which, columns=columns, rows=rows),
+        Table(
+            name="bursts",
+            title="Bursts",
+            note=note,
+            columns=columns,
+            rows=rows,
+            rest_in=stored.more_in("bursts", len(rows)),
+        ),
     ]
 
 
@@ -99,7 +138,7 @@ def _timeline(shown: Sequence[Record], calendar: Calendar, stored: Stored) -> Ch
         charts.tooltip(
             burst["phrase"],
             wording.short_period(burst["period"], stored.unit),
-            wording.counted(burst["count"], stored.noun),
+            wording.counted(burst["count"], stored.counted_noun),
         )
         for burst in shown
     )
@@ -122,7 +161,7 @@ def _timeline(shown: Sequence[Record], calendar: Calendar, stored: Stored) -> Ch
     }
     return Chart(
         name="bursts",
-        title="When stories broke",
+        title="When phrases burst",
         note=f"Each dot is a phrase that was unusually common, sized by its {stored.noun}. Choose one to read some.",
         data=[trace],
         layout=layout,

@@ -19,8 +19,7 @@ _LONGEST_ON_MAP = 160
 _HIDDEN_AXIS = {"visible": False}
 
 
-def blocks(stored: Stored) -> Iterator[Block]:
-    yield _map(stored)
+def likenesses(stored: Stored) -> Iterator[Block]:
     if len(stored.clusters) > 1:
         yield _heatmap(stored)
         leaves = [stored.clusters[row["cluster"]].name for row in stored.rows("cluster_tree") if row["left"] is None]
@@ -43,7 +42,7 @@ def closest_pair(stored: Stored) -> Iterator[str]:
         yield f"The two most alike are {wording.listed(map(wording.quoted, pair))}."
 
 
-def _map(stored: Stored) -> Chart:
+def document_map(stored: Stored) -> Chart:
     points, clusters = stored.rows_by("cluster_map", "kind"), stored.clusters
     texts = points["document"]
     trace = {
@@ -70,7 +69,8 @@ def _map(stored: Stored) -> Chart:
         for row in named
     ]
     layout: Json = {"xaxis": _HIDDEN_AXIS, "yaxis": _HIDDEN_AXIS, "annotations": labels}
-    note = f"{wording.counted(len(texts), 'dots')}, each a text in its cluster’s colour. Point at one to read it."
+    note = f"{wording.counted(len(texts), 'dots')}, each a text in its cluster’s colour."
+    note += " Point at one to read it, or choose it to show its cluster."
     if "z" in stored.table("cluster_map").column_names:
         depths = {"depths": texts, "label_depths": named}
         layout["meta"] = {name: charts.numbers([row["z"] for row in rows]) for name, rows in depths.items()}
@@ -83,7 +83,6 @@ def _map(stored: Stored) -> Chart:
         layout=layout,
         height=480 if len(texts) > 50 else 280,
         picks="cluster",
-        span=6,
     )
 
 

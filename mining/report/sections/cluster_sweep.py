@@ -7,7 +7,7 @@ from functools import partial
 
 from mining.report import charts, palette, wording
 from mining.report.blocks import Block, Chart, Column, Row, Table
-from mining.report.stored import Stored
+from mining.report.stored import Record, Stored
 
 _CURVES = {
     "wcss": ("Elbow curve", "The sum of squares within clusters. Past the bend, more clusters add little."),
@@ -16,11 +16,18 @@ _CURVES = {
 }
 
 
-def blocks(stored: Stored) -> Iterator[Block]:
+def finding(stored: Stored) -> Iterator[str]:
+    if len(tried := stored.rows("cluster_sweep")) > 1:
+        chosen = _chosen(tried)
+        score = "" if chosen["silhouette"] is None else f", with a silhouette of {_precise(chosen['silhouette'])}"
+        yield f"From {tried[0]['k']} to {tried[-1]['k']} clusters were tried, and {chosen['k']} were chosen{score}."
+
+
+def curves(stored: Stored) -> Iterator[Block]:
     tried = stored.rows("cluster_sweep")
     if len(tried) < 2:
         return
-    ks, chosen = [row["k"] for row in tried], next(row for row in tried if row["chosen"])
+    ks, chosen = [row["k"] for row in tried], _chosen(tried)
     marker = {"type": "line", "x0": chosen["k"], "x1": chosen["k"], "yref": "paper", "y0": 0, "y1": 1}
     layout = {
         "xaxis": {"title": {"text": "Number of clusters, k"}, "showgrid": False, "dtick": -(-len(ks) // 8)},
@@ -32,17 +39,33 @@ def blocks(stored: Stored) -> Iterator[Block]:
         "margin": {"t": 24},
     }
     for measure, (title, note) in _CURVES.items():
-        curve = charts.line(title, ks, [row[measure] for row in tried], palette.ACCENT, ",.3~f")
+        curve = charts.line(title, ks, [row[measure] for row in tried], palette.ACCENT, ",.5~f")
+        curve["y"] = charts.numbers([row[measure] for row in tried], 6)
         yield Chart(name=f"sweep_{measure}", title=title, note=note, data=[curve], layout=layout, height=240, span=4)
 
+
+def choice(stored: Stored) -> Iterator[Block]:
+    tried = stored.rows("cluster_sweep")
+    if len(tried) < 2:
+        return
     fine = partial(wording.decimal, places=3)
     columns = {
         "k": Column("k", wording.count),
         "wcss": Column("Sum of squares", wording.decimal, minor=True),
-        "silhouette": Column("Silhouette", fine),
+        "silhouette": Column("Silhouette", _precise),
         "ratio": Column("Distance ratio", fine, minor=True),
         "npmi": Column("Coherence", fine),
-        "largest_share": Column("Largest", wording.percent),
+        "largest_share": Column("Largest, of clustered", wording.percent),
     }
-    rows = [Row([row[name] for name in columns]) for row in tried]
-    yield Table(name="sweep", title="Choosing k", note=chosen["reason"], columns=list(columns.values()), rows=rows)
+    rows = [Row([row[name] for name in columns], is_marked=row["chosen"]) for row in tried]
+    note = f"{_chosen(tried)['reason']} Its row is in bold."
+    yield Table(name="sweep", title="Choosing k", note=note, columns=list(columns.values()), rows=rows)
+
+
+def _chosen(tried: list[Record]) -> Record:
+    return next(row for row in tried if row["chosen"])
+
+
+def _precise(silhouette: float) -> str:
+    """Real headlines score about 0.01, and the choice turns on 3% of that."""
+    return wording.decimal(silhouette, 5)

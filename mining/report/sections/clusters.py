@@ -9,7 +9,7 @@ import numpy as np
 
 from mining.algorithms.tones import Tone
 from mining.report import wording
-from mining.report.blocks import Block, Cards, Column, Row, Section, Table, Words
+from mining.report.blocks import Block, Cards, Column, Row, Section, Table, Words, details
 from mining.report.sections import cluster_geometry, cluster_sweep
 from mining.report.stored import Cluster, Stored
 from mining.report.timeline import Timeline
@@ -20,7 +20,8 @@ _SPARK_POINTS = 60
 
 
 class Spark(NamedTuple):
-    points: str  # of an SVG polyline, in a square of side 100
+    line: str  # an SVG path, in a square of side 100
+    area: str
     caption: str
 
 
@@ -40,12 +41,17 @@ def build(stored: Stored) -> Section | None:
         return Section("clusters", "Clusters", ["No text has a usable term, so there are no clusters."], [])
     blocks: list[Block] = [
         Cards(cards=list(_cards(stored))),
-        _table(stored),
-        *cluster_geometry.blocks(stored),
-        *cluster_sweep.blocks(stored),
+        *cluster_sweep.choice(stored),
+        cluster_geometry.document_map(stored),
+        *details([_table(stored), *cluster_geometry.likenesses(stored), *cluster_sweep.curves(stored)]),
     ]
-    findings = [_largest(stored), *cluster_geometry.closest_pair(stored), *_unclustered(stored)]
-    return Section("clusters", "Clusters", findings, blocks, "Themes")
+    findings = [
+        _largest(stored),
+        *cluster_sweep.finding(stored),
+        *cluster_geometry.closest_pair(stored),
+        *_unclustered(stored),
+    ]
+    return Section("clusters", "Clusters", findings, blocks, "Themes", dict(_each_alone(stored)))
 
 
 def clouds(stored: Stored) -> dict[int, Words]:
@@ -57,24 +63,40 @@ def clouds(stored: Stored) -> dict[int, Words]:
 
 
 def _largest(stored: Stored) -> str:
-    first, *others = stored.clusters.values()
+    first, *others = stored.themes
     if not others:
-        return f"The {stored.noun} form one cluster, {wording.quoted(first.label)}."
+        share = wording.percent(first.share)
+        return f"There is one theme, {wording.quoted(first.label)}, with {share} of all {stored.noun}."
     following = [f"{wording.quoted(each.label)} ({wording.percent(each.share)})" for each in others[:2]]
     return (
-        f"The largest of {len(stored.clusters)} themes is {wording.quoted(first.label)}, with "
-        f"{wording.percent(first.share)} of the {stored.noun}, followed by {wording.listed(following)}."
+        f"The largest of {len(stored.themes)} themes is {wording.quoted(first.label)}, with "
+        f"{wording.percent(first.share)} of all {stored.noun}, followed by {wording.listed(following)}."
     )
 
 
+def _each_alone(stored: Stored) -> Iterator[tuple[int, list[str]]]:
+    everything = wording.counted(stored.manifest.counts.documents, stored.noun)
+    for place, cluster in enumerate(stored.clusters.values(), 1):
+        finding = (
+            f"{wording.quoted(cluster.label)} has {cluster.size:,} of all {everything}, or "
+            f"{wording.percent(cluster.share)}. By size it is number {place} of {len(stored.clusters)}."
+        )
+        yield cluster.id, [finding]
+
+
 def _unclustered(stored: Stored) -> Iterator[str]:
+    if mixed := [each.share for each in stored.clusters.values() if each not in stored.themes]:
+        yield (
+            f"Another {wording.percent(sum(mixed))} are in {wording.counted(len(mixed), 'mixed clusters')}, "
+            "whose members have little in common."
+        )
     if left := stored.manifest.counts.documents - sum(cluster.size for cluster in stored.clusters.values()):
-        yield f"Shares leave out {wording.counted(left, stored.noun)} without a usable term."
+        yield f"No cluster holds the {wording.counted(left, stored.noun)} without a usable term."
 
 
 def _cards(stored: Stored) -> Iterator[Card]:
     phrases, words = stored.rows_by("cluster_phrases", "cluster"), clouds(stored)
-    for cluster in stored.clusters.values():
+    for cluster in sorted(stored.clusters.values(), key=lambda cluster: cluster.is_mixture):
         yield Card(
             cluster,
             wording.counted(cluster.size, stored.noun),
@@ -86,19 +108,26 @@ def _cards(stored: Stored) -> Iterator[Card]:
 
 
 def _spark(timeline: Timeline, cluster: Cluster) -> Spark | None:
-    shares, starts = timeline.share(cluster.id), timeline.solid_starts
-    if len(shares) < 2 or not shares.any():
+    shares, heights = timeline.share(cluster.id), timeline.within(_SPARK_POINTS).share(cluster.id)
+    if np.count_nonzero(heights >= 0) < 2 or not (shares > 0).any() or not (heights > 0).any():
         return None
-    edges = np.arange(0, len(shares), -(-len(shares) // _SPARK_POINTS))
-    heights = np.add.reduceat(shares, edges) / np.diff(edges, append=len(shares))
-    points = zip(np.linspace(0, 100, len(heights)).tolist(), (100 - 95 * heights / heights.max()).tolist(), strict=True)
-    peak = wording.short_period(starts[shares.argmax()], timeline.calendar.unit)
-    caption = f"peak from {peak}" if timeline.calendar.step > 1 else f"peak {peak}"
-    return Spark(" ".join(f"{x:.1f},{y:.0f}" for x, y in points), caption)
+    xs, ys = np.linspace(0, 100, len(heights)), 100 - 95 * heights / np.nanmax(heights)
+    line = area = ""
+    for run in np.ma.clump_unmasked(np.ma.masked_invalid(heights)):
+        points = " ".join(f"{x:.1f},{y:.0f}" for x, y in zip(xs[run], ys[run], strict=True))
+        line += f"M{points}h0"
+        area += f"M{xs[run][0]:.1f},100 {points}V100"
+    calendar = timeline.calendar
+    peak = wording.short_period(calendar.starts[np.nanargmax(shares)], calendar.unit)
+    return Spark(line, area, f"highest share {'from ' * (calendar.step > 1)}{peak}")
 
 
 def _table(stored: Stored) -> Table:
-    columns = [Column("Cluster"), Column(stored.noun.capitalize(), wording.count), Column("Share", wording.percent)]
+    columns = [
+        Column("Cluster"),
+        Column(stored.noun.capitalize(), wording.count),
+        Column("Share of all", wording.percent),
+    ]
     columns += [Column(METHODS[method].title, wording.signed, minor=i > 0) for i, method in enumerate(stored.tones)]
     rows = [
         Row(

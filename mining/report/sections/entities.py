@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Column, Json, Piece, Quote, Quotes, Row, Section, Table
+from mining.report.blocks import Block, Column, Json, Piece, Quote, Quotes, Row, Section, Table, details
 from mining.report.stored import Record, Stored
-from mining.text.sentiment_labels import METHODS
 
 _PLURALS = {"person": "people", "place": "places", "organisation": "organisations"}
 _COLOURS = {"person": palette.NEGATIVE, "place": "#4d7f62", "organisation": palette.ACCENT, "other": "#8b94a1"}
@@ -35,7 +34,7 @@ def build(stored: Stored) -> Section | None:
     types, named = stored.rows("entity_types"), stored.rows_by("entities", "kind")
     if not types:
         return Section("entities", "Entities", ["No names were found.", *sampling(stored, "entity_types")], [])
-    blocks = [*_top_names(stored, named), _types(types), *_examples(stored, types), *_tables(stored, named)]
+    blocks = [*_top_names(stored, named), *details([_types(types), *_examples(stored, types), *_tables(stored, named)])]
     leaders = [
         f"the most named {kind} is {wording.quoted(named[kind][0]['entity'])} ({named[kind][0]['count']:,})"
         for kind in _PLURALS
@@ -109,13 +108,20 @@ def _tables(stored: Stored, named: dict[str, list[Record]]) -> Iterator[Block]:
     listed = sorted((row for rows in named.values() for row in rows[:_LISTED]), key=lambda row: -row["count"])
     columns = {"entity": Column("Name"), "kind": Column("Kind"), "count": Column("Mentions", wording.count)}
     note = f"The top {_LISTED} of each kind."
-    if stored.tones:
-        method = METHODS[next(iter(stored.tones))]
+    if method := stored.method:
         columns[method.column] = Column(method.title, wording.signed)
         note += f" {method.title} is the mean score of the texts that name it, not an opinion of the name."
     if listed:
         rows = [Row([row[name] for name in columns]) for row in listed]
-        yield Table(name="entities", title="Names", note=note, columns=list(columns.values()), rows=rows, span=7)
+        yield Table(
+            name="entities",
+            title="Names",
+            note=note,
+            columns=list(columns.values()),
+            rows=rows,
+            rest_in=stored.more_in("entities", len(rows)),
+            span=7,
+        )
     if pairs := stored.rows("entity_pairs")[:_LISTED]:
         yield Table(
             name="entity_pairs",
@@ -123,5 +129,6 @@ def _tables(stored: Stored, named: dict[str, list[Record]]) -> Iterator[Block]:
             note=f"The pairs that share the most {stored.noun}.",
             columns=[Column("Name"), Column("With"), Column("Texts", wording.count)],
             rows=[Row([pair["entity"], pair["other"], pair["count"]]) for pair in pairs],
+            rest_in=stored.more_in("entity_pairs", len(pairs)),
             span=5,
         )

@@ -32,9 +32,8 @@ def build(stored: Stored) -> Section | None:
     rows, all_rows = (int(np.sum(daily[name])) for name in ("rows", "parent_rows"))
     is_narrowed = all_rows < stored.manifest.focus["rows"]
     findings = [
-        f"This report covers {selected(stored)}.",
-        f"They are {rows:,} of its {all_rows:,} rows{' of those dates' * is_narrowed}, "
-        f"or {wording.percent(rows / all_rows)}.",
+        f"This report covers {selected(stored)}: {rows:,} of its {all_rows:,} rows{' of those dates' * is_narrowed}, "
+        f"or {wording.percent(rows / all_rows)}."
     ]
     blocks: list[Block] = []
     daily = daily.rename_columns({"rows": "selected", "parent_rows": "rows"})
@@ -45,8 +44,7 @@ def build(stored: Stored) -> Section | None:
         shares = own / np.where(parents >= max(_THIN_SHARE * np.median(parents), 1), parents, np.nan)
         if (own < parents).any():
             peak = int(np.nanargmax(shares))
-            when = wording.during(calendar.starts[peak], calendar.unit)
-            findings.append(f"Their share was highest {when}, at {wording.percent(shares[peak])}.")
+            findings.append(f"Their share was highest {calendar.during(peak)}, at {wording.percent(shares[peak])}.")
             blocks.append(_share_chart(calendar, shares))
     return Section("selection", "Selection", findings, blocks, headline="What was selected")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from mining.report import charts, wording
-from mining.report.blocks import Block, Section
+from mining.report.blocks import Block, Section, details
 from mining.report.sections.entities import sampling
 from mining.report.stored import Stored
 
@@ -45,5 +45,8 @@ def build(stored: Stored) -> Section | None:
             name, note = _TAGS[tag], "Uses, in any form."
             blocks.append(charts.bar_chart(trace, name=f"top_{name}", title=f"Top {name}", note=note, span=3))
     shares = [f"{name} ({wording.percent(row['share'])})" for name, row in zip(names[:3], tags, strict=False)]
-    findings = [f"The commonest parts of speech are {wording.listed(shares)}.", *sampling(stored, "pos_tags")]
-    return Section("grammar", "Parts of speech", findings, blocks)
+    findings = [
+        f"Among all tokens tagged, the commonest parts of speech are {wording.listed(shares)}.",
+        *sampling(stored, "pos_tags"),
+    ]
+    return Section("grammar", "Parts of speech", findings, details(blocks))

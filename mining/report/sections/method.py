@@ -7,8 +7,9 @@ import posixpath
 from collections.abc import Iterator
 from typing import Any
 
+from mining import registry
 from mining.report import wording
-from mining.report.blocks import Block, Column, Piece, Quote, Quotes, Row, Section, Table
+from mining.report.blocks import Block, Column, Piece, Quote, Quotes, Row, Section, Table, details
 from mining.report.stored import Stored
 from mining.sources.names import columns_used
 from mining.store.filesystems import redact
@@ -19,7 +20,7 @@ _MOST_NOTICES = 20
 
 def build(stored: Stored) -> Section:
     manifest = stored.manifest
-    settings = [Row([name.rstrip("_"), _setting(value)]) for name, value in sorted(manifest.settings.items())]
+    settings = [Row([name.rstrip("_"), _setting(name, value)]) for name, value in sorted(manifest.settings.items())]
     blocks: list[Block] = [
         _accounts(stored),
         _inputs(stored),
@@ -41,7 +42,7 @@ def build(stored: Stored) -> Section:
             span=3,
         ),
     ]
-    return Section("method", "Data and method", list(_findings(stored)), blocks)
+    return Section("method", "Data and method", list(_findings(stored)), details(blocks))
 
 
 def _findings(stored: Stored) -> Iterator[str]:
@@ -54,7 +55,10 @@ def _findings(stored: Stored) -> Iterator[str]:
         yield f"{counts.passed_over:,} were passed over, because another row gave the same article."
     if counts.duplicates:
         role = "count like any other row" if stored.counted == "rows" else "count in volumes and cluster sizes only"
-        yield f"Repeats of an earlier text, {wording.percent(counts.duplicates / counts.documents)} of those, {role}."
+        share = wording.percent(counts.duplicates / counts.documents)
+        yield f"Repeats of an earlier text, {share} of the rows used, {role}."
+    if absent := [name for name, each in registry.analyses().items() if not any(map(stored.has, each.tables))]:
+        yield f"The page has nothing from analyses that were not run: {wording.listed(absent)}."
     yield f"Every figure here comes from the stored tables of commit {manifest.commit}."
 
 
@@ -73,7 +77,7 @@ def _accounts(stored: Stored) -> Table:
     return Table(
         name="counts",
         title="Where the rows went",
-        columns=[Column("Rows"), Column("Count", wording.count), Column("Share", wording.percent)],
+        columns=[Column("Rows"), Column("Count", wording.count), Column("Of rows read", wording.percent)],
         rows=[Row([name, count, count / max(counts.rows_read, 1)]) for name, count in lines.items()],
         span=6,
     )
@@ -119,7 +123,9 @@ def _notices(stored: Stored) -> Iterator[Block]:
         )
 
 
-def _setting(value: Any) -> str:
+def _setting(name: str, value: Any) -> str:
+    if name == "ngrams":
+        return "..".join(map(str, dict.fromkeys(value)))
     if value is None:
         return "default"
     if isinstance(value, list | dict) and not value:

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from datetime import date
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from mining.report import charts, wording
-from mining.report.blocks import Block, Column, Piece, Quote, Quotes, Row, Section, Table
+from mining.report.blocks import Block, Piece, Quote, Quotes, Section
+from mining.report.sections import lineage
 from mining.report.stored import Stored
-from mining.store.commits import commit_path, read_commit
 
 _CLUSTERS = 8
 _BURSTS = 4
@@ -18,27 +22,45 @@ def build(stored: Stored) -> Section | None:
     manifest = stored.manifest
     if manifest.command in ("run", "forget"):
         return None
-    findings, blocks = [_added(stored), *_fit(stored)], list(_bursts(stored))
-    if manifest.command == "refit":
-        blocks += _lineage(stored)
-    elif gains := _gains(stored):
-        top = [(stored.clusters[cluster], gain) for cluster, gain in gains.most_common(_CLUSTERS)]
-        findings.insert(1, f"The theme that gained most is {wording.quoted(top[0][0].label)}, with {top[0][1]:,}.")
+    rows = _added_rows(stored)
+    findings, blocks = list(_added(stored, rows)), list(_bursts(stored))
+    gains = Counter(rows["cluster"].to_pylist() if stored.clusters and len(rows) else [])
+    if top := [(stored.clusters[each], gain) for each, gain in gains.most_common() if each in stored.clusters]:
+        findings.append(f"The theme that gained most is {wording.quoted(top[0][0].label)}, with {top[0][1]:,}.")
+        top = top[:_CLUSTERS]
         trace = charts.bars([each.name for each, _ in top], [gain for _, gain in top], [each.colour for each, _ in top])
         trace["customdata"] = [each.id for each, _ in top]
-        note = f"New {stored.noun} in the clusters that gained most."
+        note = f"New {stored.noun} in the clusters that gained most, repeats included."
         blocks.insert(
             0, charts.bar_chart(trace, name="gains", title="Where they went", note=note, picks="cluster", span=6)
         )
-    return Section("new", "What is new", findings, blocks)
+    if manifest.command == "refit":
+        blocks += lineage.blocks(stored)
+    return Section("new", "What is new", [*findings, *_fit(stored)], blocks)
 
 
-def _added(stored: Stored) -> str:
-    added = stored.manifest.added
+def _added_rows(stored: Stored) -> pa.Table:
+    """They end `documents`, so no earlier commit is needed, and only the last files are read."""
+    columns = ["date", "cluster"] if stored.clusters else ["date"]
+    tails, wanted = [], stored.manifest.added.documents
+    for path in reversed(stored.snapshot.files("documents")):
+        if wanted:
+            rows = stored.snapshot.out.read_table(path, columns)
+            tails.append(rows.slice(max(len(rows) - wanted, 0)))
+            wanted -= len(tails[-1])
+    return pa.concat_tables(tails) if tails else pa.table({})
+
+
+def _added(stored: Stored, rows: pa.Table) -> Iterator[str]:
+    added, command = stored.manifest.added, stored.manifest.command
     if not added.documents:
-        return f"This {stored.manifest.command} added no {stored.noun}."
-    repeats = f", of which {added.duplicates:,} had been seen before" if added.duplicates else ""
-    return f"This {stored.manifest.command} added {wording.counted(added.documents, stored.noun)}{repeats}."
+        yield f"This {command} added no {stored.noun}."
+        return
+    days = dict.fromkeys(filter(None, pc.min_max(rows["date"]).as_py().values()))
+    dated = f", dated {' to '.join(map(wording.day, days))}" if days else ""
+    yield f"This {command} added {wording.counted(added.documents, stored.noun)}{dated}."
+    if added.duplicates:
+        yield f"Repeats, of a stored text or of another new one, make up {added.duplicates:,} of them."
 
 
 def _fit(stored: Stored) -> Iterator[str]:
@@ -54,41 +76,16 @@ def _fit(stored: Stored) -> Iterator[str]:
             )
 
 
-def _gains(stored: Stored) -> Counter[int]:
-    """Empty once the commit before has been pruned."""
-    out, number = stored.snapshot.out, stored.manifest.commit - 1
-    if not stored.clusters or not out.exists(commit_path(number)):
-        return Counter()
-    earlier = read_commit(out, number).table("clusters", ["cluster", "size"]).to_pydict()
-    sizes = Counter({cluster.id: cluster.size for cluster in stored.clusters.values()})
-    return sizes - Counter(dict(zip(earlier["cluster"], earlier["size"], strict=True)))
-
-
 def _bursts(stored: Stored) -> Iterator[Block]:
     quotes = [
         Quote(
             [Piece(wording.clipped(text, 120)) for text in burst["examples"][:1]],
-            note=wording.counted(burst["count"], stored.noun),
+            note=f"{wording.counted(burst['count'], f'new {stored.counted_noun}')} "
+            + wording.during(date.fromisoformat(burst["period"]), stored.unit),
             heading=burst["phrase"],
         )
         for burst in stored.manifest.findings.get("bursts", [])[:_BURSTS]
     ]
     if quotes:
-        note = "Phrases that are far more common than before, each with an example."
+        note = f"Phrases that are far more common than before. Each count is for the one {stored.unit} named."
         yield Quotes(title=f"Bursts in the new {stored.noun}", note=note, quotes=quotes, span=6)
-
-
-def _lineage(stored: Stored) -> Iterator[Block]:
-    if refits := stored.rows_by("lineage", "refit"):
-        events = sorted(refits[max(refits)], key=lambda event: event["event"] == "continued")
-        yield Table(
-            name="lineage",
-            title="What became of the clusters",
-            note="A cluster that continues keeps its number and colour.",
-            columns=[Column("Event"), Column("Was", str), Column("Is now"), Column("Rows", wording.count)],
-            rows=[
-                Row([each["event"], each["previous_cluster"], stored.clusters.get(each["cluster"]), each["rows"]])
-                for each in events
-            ],
-            span=6,
-        )

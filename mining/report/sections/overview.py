@@ -1,48 +1,36 @@
-"""The corpus at a glance: its size and dates, each section's main finding, volume, themes and bursts."""
+"""The corpus at a glance: its size and dates, the biggest stories and themes, and each section's main finding."""
 
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 
-import numpy as np
-
-from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Chart, Highlights, Json, Piece, Quote, Quotes, Section, Totals
-from mining.report.histograms import count_axis
-from mining.report.sections import bursts, focus
+from mining.report import charts, wording
+from mining.report.blocks import Block, Chart, Highlights, Quotes, Section, Totals
+from mining.report.sections import bursts, focus, periods, stories
 from mining.report.stored import Stored
-from mining.report.timeline import Timeline
 from mining.store.filesystems import redact
-from mining.text.language_codes import ENGLISH, describe_mix
+from mining.text.language_codes import ENGLISH, describe_mix, language_name
 
 _ALL_BUT_A_FEW = 0.99
 _THEMES = 12
+_LANGUAGES = 8
 _BURSTS_LISTED = 6
-_BURSTS_LABELLED = 12
 _DAYS_NAMED = 120  # a longer span is named by its months
 _FILES_NAMED = 2
 
 
 def build(stored: Stored) -> Section:
-    blocks: list[Block] = [Totals(totals=_totals(stored)), Highlights()]
-    if stored.timeline:
-        blocks.append(_volume(stored, stored.timeline))
+    blocks: list[Block] = [Totals(cases=_totals(stored)), *(stories.opening(stored) or _biggest_bursts(stored))]
     if stored.clusters:
         blocks.append(_themes(stored))
-    if stories := bursts.biggest_stories(stored)[:_BURSTS_LISTED]:
-        quotes = [
-            Quote(
-                [Piece(wording.clipped(text, 120)) for text in burst["examples"][:1]],
-                note=f"{wording.short_period(burst['period'], stored.unit)} · "
-                + wording.counted(burst["count"], stored.noun),
-                heading=burst["phrase"],
-            )
-            for burst in stories
-        ]
-        note = "Phrases that were suddenly far more common, each with an example."
-        blocks.append(Quotes(title="Biggest bursts", note=note, quotes=quotes, span=6))
+    blocks.append(Highlights())
+    if stored.timeline:
+        blocks += periods.blocks(stored, stored.timeline)
+    if languages := _languages(stored):
+        blocks.append(_languages_chart(stored, languages))
     return Section("overview", "Overview", list(_caveats(stored)), blocks)
 
 
@@ -70,16 +58,50 @@ def highlights(sections: list[Section]) -> list[Section]:
     return [section for section in sections if section.headline and section.findings]
 
 
-def _totals(stored: Stored) -> dict[str, str]:
+def _biggest_bursts(stored: Stored) -> list[Block]:
+    quotes = [bursts.quote(burst, stored) for burst in bursts.biggest_bursts(stored)[:_BURSTS_LISTED]]
+    note = "Phrases that were suddenly far more common, each with an example."
+    return [Quotes(title="Biggest bursts", note=note, quotes=quotes, span=6)] if quotes else []
+
+
+def _totals(stored: Stored) -> dict[int | str, dict[str, str]]:
     counts = stored.manifest.counts
-    totals = {stored.noun: wording.count(counts.documents)}
-    totals["distinct texts"] = wording.count(counts.documents - counts.duplicates)
+    overall = {stored.noun: wording.count(counts.documents)}
+    overall["distinct texts"] = wording.count(counts.documents - counts.duplicates)
     if stored.clusters:
-        totals["clusters by theme"] = wording.count(len(stored.clusters))
-    if stored.tones:
-        tone = stored.tone[None]
-        totals |= {f"{label} in tone": wording.percent(tone.share(label)) for label in ("negative", "positive")}
-    return totals
+        overall["clusters"] = wording.count(len(stored.clusters))
+    cases: dict[int | str, dict[str, str]] = {"": overall | _tone_totals(stored, None)}
+    for cluster in stored.clusters.values():
+        cases[cluster.id] = {
+            f"{stored.noun} in this cluster": wording.count(cluster.size),
+            f"of all {wording.counted(counts.documents, stored.noun)}": wording.percent(cluster.share),
+        } | _tone_totals(stored, cluster.id)
+    return cases
+
+
+def _tone_totals(stored: Stored, cluster: int | None) -> dict[str, str]:
+    if not stored.tones or not (tone := stored.tone[cluster]).counts.total():
+        return {}
+    return {
+        f"{label}, of {stored.scored(tone)}": wording.percent(tone.share(label)) for label in ("negative", "positive")
+    }
+
+
+def _languages(stored: Stored) -> Counter[str]:
+    """Empty if all but a few rows are English."""
+    languages = Counter(stored.manifest.findings.get("languages", {}))
+    return languages if languages[ENGLISH] < _ALL_BUT_A_FEW * stored.manifest.counts.documents else Counter()
+
+
+def _languages_chart(stored: Stored, languages: Counter[str]) -> Chart:
+    """Rare languages are not named: most are misjudged names."""
+    everything = languages.total()
+    common = {code: rows for code, rows in languages.most_common(_LANGUAGES) if rows >= everything / 100}
+    shares = {language_name(code): rows / everything for code, rows in common.items()}
+    if rest := everything - sum(common.values()):
+        shares["Others"] = rest / everything
+    trace = charts.bars(list(shares), list(shares.values()), form=".1%")
+    return charts.bar_chart(trace, name="languages", title="Languages", note=f"The share of all {stored.noun}.")
 
 
 def _caveats(stored: Stored) -> Iterator[str]:
@@ -90,79 +112,24 @@ def _caveats(stored: Stored) -> Iterator[str]:
         yield f"The dates fall within one {stored.unit}, so nothing is shown over time."
     elif counts.undated:
         yield f"Charts over time leave out {wording.counted(counts.undated, stored.noun)} without a date."
-    languages = stored.manifest.findings.get("languages", {})
-    if set(languages) - {ENGLISH} and languages.get(ENGLISH, 0) < _ALL_BUT_A_FEW * counts.documents:
+    if languages := _languages(stored):
         yield f"Languages: {describe_mix(languages)}. Tone and reading ease cover only the English {stored.noun}."
 
 
 def _themes(stored: Stored) -> Chart:
-    shown = list(stored.clusters.values())[:_THEMES]
+    shown = stored.themes[:_THEMES]
     trace = charts.bars(
         [each.name for each in shown], [each.share for each in shown], [each.colour for each in shown], ".1%"
     )
-    which = (
-        f"The {_THEMES} largest of {len(stored.clusters)} clusters" if len(stored.clusters) > _THEMES else "Clusters"
-    )
+    which = f"The {_THEMES} largest of {len(stored.themes)} themes" if len(stored.themes) > _THEMES else "Themes"
+    mixed = " Mixed clusters are left out." * (len(stored.themes) < len(stored.clusters))
     chart = charts.bar_chart(
         trace | {"customdata": [each.id for each in shown]},
         name="themes",
         title="Main themes",
-        note=f"{which}, by share of all {stored.noun}, repeats included.",
+        note=f"{which}, by share of all {stored.noun}, repeats included.{mixed} Choose one to filter the page.",
         picks="cluster",
         span=6,
     )
     chart.height += 6 * len(shown)
     return chart
-
-
-def _volume(stored: Stored, timeline: Timeline) -> Chart:
-    calendar, rows = timeline.calendar, timeline.total("rows")
-    trace = {
-        "type": "bar",
-        "x": charts.dates(calendar.starts),
-        "y": charts.numbers(rows),
-        "marker": {"color": palette.ACCENT, "opacity": np.where(calendar.is_complete, 0.85, 0.35).tolist()},
-        "hovertemplate": f"%{{x}}<br>%{{y:,}} {stored.noun}<extra></extra>",
-    }
-    cases = {
-        cluster.id: [{"y": charts.numbers(timeline.total("rows", cluster.id)), "marker": {"color": cluster.colour}}]
-        for cluster in stored.clusters.values()
-    }
-    labels = list(_burst_labels(stored, timeline))
-    notes = {
-        f"{stored.noun.capitalize()} in each {calendar.each}, repeats included.": True,
-        "Labels mark the biggest bursts.": labels,
-        "A pale bar is an incomplete period.": not calendar.is_complete.all(),
-        "A few dates far from the rest are left out.": calendar.has_strays,
-    }
-    layout = {
-        "xaxis": charts.time_axis(calendar),
-        "yaxis": count_axis(rows.max()),
-        "bargap": 0.15 if len(rows) < 100 else 0,
-        "annotations": labels,
-    }
-    return Chart(
-        name="volume",
-        title="Volume over time",
-        note=" ".join(note for note, applies in notes.items() if applies),
-        data=[trace],
-        layout=layout,
-        narrow={"annotations": [label | {"ay": 1.08 * float(rows.max())} for label in labels]},
-        height=250,
-        follows="cluster",
-        cases=cases,
-    )
-
-
-def _burst_labels(stored: Stored, timeline: Timeline) -> Iterator[Json]:
-    calendar, rows = timeline.calendar, timeline.total("rows")
-    for burst in bursts.biggest_stories(stored)[:_BURSTS_LABELLED]:
-        period = np.datetime64(burst["period"])
-        if calendar.periods[0] <= period <= calendar.periods[-1]:
-            place = int(calendar.periods.searchsorted(period)) // calendar.step
-            reach = len(rows) // 25 + 1  # about half the label's width, so that it clears the bars beside its own
-            height = float(rows[max(place - reach, 0) : place + reach + 1].max() + 0.08 * rows.max())
-            pointer = {"showarrow": True, "arrowhead": 0, "arrowwidth": 1, "arrowcolor": palette.MUTED, "yshift": 0}
-            start = calendar.starts[place].isoformat()
-            tail = {"ax": 0, "ay": height, "ayref": "y"}
-            yield charts.label(burst["phrase"], start, float(rows[place]), place / len(rows), **pointer, **tail)

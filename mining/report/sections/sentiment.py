@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from mining.algorithms.tones import Tone
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Chart, Column, Json, Key, Row, Section, Table
+from mining.report.blocks import Block, Chart, Column, Json, Key, Row, Section, Table, details
 from mining.report.histograms import histogram
 from mining.report.stored import Cluster, Stored
 from mining.report.timeline import Timeline
@@ -26,26 +27,38 @@ def build(stored: Stored) -> Section | None:
         (each for each in stored.clusters.values() if tones[each.id].counts.total()),
         key=lambda each: tones[each.id].mean,
     )
-    blocks: list[Block] = [_balance(stored), *_distributions(stored)]
+    blocks: list[Block] = [_balance(stored)]
     if stored.timeline:
         blocks.append(_over_time(stored, stored.timeline.steady))
     if len(ranked) > 1:
         blocks += [_by_cluster(stored, ranked, method) for method in _compared(stored)]
-    blocks += [*_extremes(stored), *_by_kept_column(stored)]
-    return Section("sentiment", "Sentiment", list(_findings(stored, ranked)), blocks, "Mood")
+    blocks += details([*_extremes(stored), *_distributions(stored), *_by_kept_column(stored)])
+    by_cluster = {each.id: _of_cluster(stored, each) for each in stored.clusters.values()}
+    return Section("sentiment", "Sentiment", list(_findings(stored, ranked)), blocks, "Tone", by_cluster)
+
+
+def _lean(stored: Stored, tone: Tone, where: str = "") -> str:
+    if not tone.counts.total():
+        return f"No text{where} could be scored."
+    negative, positive = tone.share("negative"), tone.share("positive")
+    verdict, chance = "has no clear lean", 2 * ((negative + positive) / tone.counts.total()) ** 0.5
+    if abs(negative - positive) > chance and max(negative, positive) > _CLEAR_LEAD * min(negative, positive):
+        verdict = "leans negative" if negative > positive else "leans positive"
+    bad, good, base = wording.percent(negative), wording.percent(positive), stored.scored(tone)
+    if "tone" in stored.tones:
+        return f"The news{where} {verdict}: of {base}, {bad} read as bad news and {good} as good news."
+    return f"The wording{where} {verdict}: of {base}, VADER rates {bad} negative and {good} positive."
+
+
+def _of_cluster(stored: Stored, cluster: Cluster) -> list[str]:
+    own, overall = stored.tone[cluster.id], wording.signed(stored.tone[None].mean)
+    means = [f"Its mean score is {wording.signed(own.mean)}, against {overall} for all {stored.noun}."]
+    return [_lean(stored, own, f" in {wording.quoted(cluster.label)}"), *(means if own.counts.total() else [])]
 
 
 def _findings(stored: Stored, ranked: list[Cluster]) -> Iterator[str]:
-    tone, has_tone = stored.tone, "tone" in stored.tones
-    negative, positive = tone[None].share("negative"), tone[None].share("positive")
-    verdict, chance = "has no clear lean", 2 * ((negative + positive) / max(tone[None].counts.total(), 1)) ** 0.5
-    if abs(negative - positive) > chance and max(negative, positive) > _CLEAR_LEAD * min(negative, positive):
-        verdict = "leans negative" if negative > positive else "leans positive"
-    bad, good = f"{wording.percent(negative)} of {stored.counted_noun}", wording.percent(positive)
-    if has_tone:
-        yield f"The news {verdict}: {bad} read as bad news, {good} as good news, and the rest as neutral."
-    else:
-        yield f"The wording {verdict}: VADER rates {bad} negative and {good} positive."
+    tone = stored.tone
+    yield _lean(stored, tone[None])
     if ranked and tone[ranked[0].id].mean < tone[ranked[-1].id].mean:
         lowest, highest = (
             f"{wording.quoted(each.label)} ({wording.signed(tone[each.id].mean)})" for each in (ranked[0], ranked[-1])
@@ -90,7 +103,7 @@ def _balance(stored: Stored) -> Chart:
     return Chart(
         name="sentiment_balance",
         title="Negative, neutral or positive",
-        note=f"The share of {stored.counted_noun} that each method puts in each class.",
+        note=f"The share of the {stored.counted_noun} scored that each method puts in each class.",
         data=data,
         layout=layout,
         height=30 + 40 * len(stored.tones),
@@ -111,7 +124,7 @@ def _distributions(stored: Stored) -> Iterator[Block]:
                 colours,
                 name=f"histogram_{method}",
                 title=f"{METHODS[method].title} scores",
-                note=f"How many {stored.noun} have each score. Scores of 0 are in the grey bar.",
+                note=f"How many {stored.counted_noun} have each score. Scores of 0 are in the grey bar.",
                 span=6,
             )
             chart.layout["xaxis"]["range"] = [-1.05, 1.1]
@@ -119,7 +132,7 @@ def _distributions(stored: Stored) -> Iterator[Block]:
 
 
 def _over_time(stored: Stored, timeline: Timeline) -> Chart:
-    x, methods = charts.dates(timeline.solid_starts), _compared(stored)
+    x, methods = charts.dates(timeline.calendar.starts), _compared(stored)
     first, second = (METHODS[method].title for method in methods)
     return Chart(
         name="sentiment_over_time",
@@ -143,11 +156,11 @@ def _by_cluster(stored: Stored, ranked: list[Cluster], method: str) -> Chart:
     half = _MOST_CLUSTERS // 2
     shown = ranked if len(ranked) <= _MOST_CLUSTERS else ranked[:half] + ranked[-half:]
     means = [stored.tones[method][cluster.id].mean for cluster in shown]
-    trace = charts.bars([each.name for each in shown], means, [each.colour for each in shown], "+.2f")
-    figures = {"text": list(map(wording.signed, means)), "texttemplate": "%{text}"}
+    trace = charts.score_bars([each.name for each in shown], means, [each.colour for each in shown])
     which = "each cluster" if shown == ranked else f"the {half} lowest and {half} highest clusters"
-    chart = charts.bar_chart(
-        trace | figures | {"customdata": [cluster.id for cluster in shown]},
+    return charts.score_chart(
+        trace | {"customdata": [cluster.id for cluster in shown]},
+        [stored.tones[each][cluster.id].mean for each in _compared(stored) for cluster in shown],
         name=f"{method}_by_cluster",
         title=f"{METHODS[method].title} by cluster",
         note=f"The mean score of {which}."
@@ -156,17 +169,6 @@ def _by_cluster(stored: Stored, ranked: list[Cluster], method: str) -> Chart:
         picks="cluster",
         span=6,
     )
-    every = [0, *(stored.tones[each][cluster.id].mean for each in _compared(stored) for cluster in shown)]
-    chart.layout["xaxis"], chart.narrow["xaxis"] = _score_axis(every, 0.2), _score_axis(every, 0.6)
-    return chart
-
-
-def _score_axis(scores: list[float], spare: float) -> Json:
-    """`spare` is the room for the figure at the end of a negative bar, as a part of the scores' range."""
-    low, high = min(scores), max(scores)
-    width = high - low or 1
-    extent = [low - spare * width * (low < 0), high + 0.1 * width]
-    return {"range": extent, "showticklabels": False, "showgrid": False}
 
 
 def _extremes(stored: Stored) -> Iterator[Block]:
@@ -188,7 +190,9 @@ def _extremes(stored: Stored) -> Iterator[Block]:
 
 def _by_kept_column(stored: Stored) -> Iterator[Block]:
     methods = [METHODS[method] for method in stored.tones]
-    for number, (column, values) in enumerate(stored.rows_by("kept_sentiment", "column").items()):
+    kept = stored.rows_by("kept_sentiment", "column")
+    kept.pop("outlet", None)  # they have a section of their own
+    for number, (column, values) in enumerate(kept.items()):
         name = wording.clipped(column.rstrip("_"), 40)
         which = f"the {_MOST_KEPT_VALUES} commonest values" if len(values) > _MOST_KEPT_VALUES else "each value"
         yield Table(
@@ -204,5 +208,6 @@ def _by_kept_column(stored: Stored) -> Iterator[Block]:
                 Row([wording.clipped(row["value"] or "(none)", 80), row["rows"], *(row[m.column] for m in methods)])
                 for row in values[:_MOST_KEPT_VALUES]
             ],
+            rest_in="kept_sentiment" if len(values) > _MOST_KEPT_VALUES else "",
             span=6,
         )

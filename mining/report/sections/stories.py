@@ -10,11 +10,12 @@ import pyarrow.compute as pc
 
 from mining.algorithms.developments import developments
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Chart, Column, Json, Panel, Panels, Row, Section, Table
+from mining.report.blocks import Block, Chart, Column, Json, Panel, Panels, Piece, Quote, Quotes, Row, Section, Table
 from mining.report.stored import Record, Stored
 from mining.selection import Selection, StoredTable
 from mining.selection.stories import rows_of_stories
 
+_IN_OVERVIEW = 6
 _TOLD = 20
 _LISTED = 200
 _HEADLINES = 8
@@ -34,6 +35,19 @@ def when(story: Record) -> str:
     return f"{wording.short_day(first).removesuffix(f' {last.year}')} to {wording.short_day(last)}"
 
 
+def opening(stored: Stored) -> list[Block]:
+    """For the overview."""
+    quotes = [
+        Quote([Piece(wording.clipped(story["title"], 120))], note=size_and_dates(story, stored))
+        for story in biggest(stored, _IN_OVERVIEW)
+    ]
+    return (
+        [Quotes(title="Biggest stories", note="Each is one event, under a typical headline.", quotes=quotes, span=6)]
+        if quotes
+        else []
+    )
+
+
 def build(stored: Stored) -> Section:
     stories, total = biggest(stored, _LISTED), len(stored.table("stories"))
     if not stories:
@@ -45,14 +59,17 @@ def build(stored: Stored) -> Section:
         Panels(title="How it unfolded", follows="story", panels=_panels(told, stored), span=5 if dated else 12)
     )
     blocks.append(_table(stories, total))
-    size = ", ".join(filter(None, [wording.counted(best["rows"], stored.noun), when(best)]))
     share = pc.sum(stored.table("stories")["rows"]).as_py() / stored.manifest.counts.documents
     findings = [
-        f"“{wording.clipped(best['title'], 120)}” is the biggest story: {size}.",
-        f"{wording.percent(share)} of {stored.noun} are in "
+        f"“{wording.clipped(best['title'], 120)}” is the biggest story: {size_and_dates(best, stored)}.",
+        f"{wording.percent(share)} of all {stored.noun} are in "
         + ("this one story." if total == 1 else f"one of {wording.count(total)} stories."),
     ]
-    return Section("stories", "Stories", findings, blocks, headline="Biggest story")
+    return Section("stories", "Stories", findings, blocks)
+
+
+def size_and_dates(story: Record, stored: Stored) -> str:
+    return ", ".join(filter(None, [wording.counted(story["rows"], stored.noun), when(story)]))
 
 
 def _timeline(stories: Sequence[Record], stored: Stored) -> Chart:
@@ -125,8 +142,7 @@ def _panels(stories: Sequence[Record], stored: Stored) -> list[Panel]:
             (f"{wording.short_day(row['date'])} · " if row["date"] else "") + wording.clipped(row["text"])
             for row in own.to_pylist()
         ]
-        size = ", ".join(filter(None, [wording.counted(story["rows"], stored.noun), when(story)]))
-        facts = f"Story {story['story']}: {size}. Terms: {', '.join(story['terms'])}."
+        facts = f"Story {story['story']}: {size_and_dates(story, stored)}. Terms: {', '.join(story['terms'])}."
         panels.append(Panel(story["story"], wording.clipped(story["title"], 60), facts, texts))
     return panels
 
@@ -150,4 +166,12 @@ def _table(stories: Sequence[Record], total: int) -> Table:
         for place, story in enumerate(stories)
     ]
     note = f"The {len(stories)} biggest of {total:,}." if total > len(stories) else "The biggest first."
-    return Table(name="stories", title="Stories", note=note, columns=[Column("Story"), *columns.values()], rows=rows)
+    rest = "stories" if total > len(stories) else ""
+    return Table(
+        name="stories",
+        title="Stories",
+        note=note,
+        columns=[Column("Story"), *columns.values()],
+        rows=rows,
+        rest_in=rest,
+    )

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import numpy as np
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Chart, Column, Json, Key, Panel, Panels, Row, Section, Slider, Table
+from mining.report.blocks import Block, Chart, Column, Json, Key, Panel, Panels, Row, Section, Slider, Table, details
 from mining.report.stored import Record, Stored
 from mining.report.timeline import timeline_of_topics
 
@@ -32,7 +33,7 @@ def build(stored: Stored) -> Section | None:
         Panel(
             topic["topic"],
             _name(topic),
-            f"{wording.percent(topic['share'])} of the text, and the main topic of "
+            f"{wording.percent(topic['share'])} of the average text, and the main topic of "
             f"{wording.counted(topic['size'], stored.noun)}.",
             [wording.clipped(text) for text in topic["examples"][:_EXAMPLES]],
         )
@@ -44,11 +45,11 @@ def build(stored: Stored) -> Section | None:
         _terms(stored, topics),
         Panels(title="Chosen topic", follows="topic", panels=panels, span=3),
         *_over_time(stored, topics),
-        _table(topics),
+        *details([_table(topics)]),
     ]
     findings = [
         f"The largest of {wording.counted(len(topics), 'topics')} is {wording.quoted(topics[0]['label'])}, with "
-        f"{wording.percent(topics[0]['share'])} of the text.",
+        f"{wording.percent(topics[0]['share'])} of the average text that has a usable term.",
         f"A {stored.noun.removesuffix('s')} belongs to one cluster, but can mix several topics.",
     ]
     return Section("topics", "Topics", findings, blocks)
@@ -105,16 +106,27 @@ def _map(stored: Stored, topics: list[Record]) -> Chart:
     )
 
 
+def _shares_of_terms(stored: Stored) -> NDArray[np.float64]:
+    """Each topic's part of all uses of terms: the weights by which its probabilities add up to the overall ones.
+
+    Its share of the average text is another figure, since texts differ in length.
+    """
+    ranked, model = stored.table("topic_terms"), stored.table("term_topics")
+    lists = model["probabilities"].take(pc.index_in(ranked["term"], model["term"]))
+    within = np.asarray(pc.list_flatten(lists), np.float64).reshape(len(ranked), -1)
+    overall = np.asarray(ranked["overall_probability"], np.float64)
+    return np.asarray(np.linalg.lstsq(within / overall[:, None], np.ones(len(ranked)))[0])
+
+
 def _terms(stored: Stored, topics: list[Record]) -> Chart:
-    terms = stored.rows_by("topic_terms", "topic")
+    terms, shares = stored.rows_by("topic_terms", "topic"), _shares_of_terms(stored)
     cases, orders = {}, {}
     for topic in topics:
         rows = terms[topic["topic"]]
         within, overall = (np.array([row[name] for row in rows]) for name in ("probability", "overall_probability"))
         names = charts.ticks(row["term"] for row in rows)
-        cases[topic["topic"]] = [
-            {"y": names, "x": charts.numbers(uses * _PER_WORDS, 2)} for uses in (overall, within * topic["share"])
-        ]
+        own = np.minimum(within * shares[topic["topic"]], overall)  # but for rounding, it is never more
+        cases[topic["topic"]] = [{"y": names, "x": charts.numbers(uses * _PER_WORDS, 2)} for uses in (overall, own)]
         likelihood, lift = np.log(within + _SMALLEST), np.log(within / (overall + _SMALLEST) + _SMALLEST)
         orders[topic["topic"]] = {
             f"{weight:g}": np.argsort(-(weight * likelihood + (1 - weight) * lift), kind="stable")[:_TERMS].tolist()
@@ -126,7 +138,7 @@ def _terms(stored: Stored, topics: list[Record]) -> Chart:
     return Chart(
         name="topic_terms",
         title="Most relevant terms",
-        note=f"Estimated uses in every {_PER_WORDS:,} terms.",
+        note=f"Estimated uses in every {_PER_WORDS:,} terms of the whole corpus.",
         data=[
             _bars(key) | {axis: [values[place] for place in order] for axis, values in case.items()}
             for key, case in zip(keys, cases[first], strict=True)
@@ -155,11 +167,11 @@ def _bars(key: Key) -> Json:
 def _over_time(stored: Stored, topics: list[Record]) -> Iterator[Block]:
     if not (timeline := timeline_of_topics(stored.table("topic_trends"), stored.counted)):
         return
-    timeline, x = timeline.steady, charts.dates(timeline.steady.solid_starts)
+    timeline, x = timeline.steady, charts.dates(timeline.steady.calendar.starts)
     yield Chart(
         name="topic_share",
         title="The chosen topic over time",
-        note=f"Its share of the text in each {timeline.calendar.each}.{timeline.caveat}",
+        note=f"Its share of the average text in each {timeline.calendar.each}.{timeline.caveat}",
         data=[charts.line("Share", x, timeline.share(topics[0]["topic"]), palette.NEGATIVE, ".1%")],
         layout={"xaxis": charts.time_axis(timeline.calendar), "yaxis": {"tickformat": ".1~%", "rangemode": "tozero"}},
         height=200,

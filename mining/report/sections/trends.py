@@ -44,13 +44,13 @@ def build(stored: Stored) -> Section | None:
 
 
 def _biggest_burst(stored: Stored) -> str:
-    stories = bursts.biggest_stories(stored)
-    if not stories:
+    found = bursts.biggest_bursts(stored)
+    if not found:
         return f"No phrase was unusually common in any {stored.unit}, against those before it."
-    best = stories[0]
+    best = found[0]
     return (
         f"The sharpest burst was {wording.quoted(best['phrase'])} {wording.during(best['period'], stored.unit)}: "
-        f"{bursts.against_expected(best, stored.noun)}."
+        f"{bursts.against_expected(best, stored.counted_noun)}."
     )
 
 
@@ -79,7 +79,7 @@ def _movers(shifts: list[Shift], divide: str, noun: str) -> Iterator[str]:
             f"{wording.percent(shift.late)}"
             for verb, shift in moves
         ]
-        yield f"Comparing shares of {noun} before {divide} and since, {', and '.join(told)}."
+        yield f"Comparing shares of all {noun} before {divide} and since, {', and '.join(told)}."
     elif shifts:
         yield f"No cluster’s share differs clearly between the time before {divide} and the time since."
 
@@ -95,32 +95,37 @@ def _shifts_table(shifts: list[Shift], divide: str, stored: Stored) -> Table:
         Row([shift.cluster, shift.early, shift.late, shift.late - shift.early], shift.cluster.id)
         for shift in sorted(shifts, key=lambda shift: -abs(shift.late - shift.early))
     ]
-    note = f"Share of {stored.counted_noun} before {divide} and since."
+    note = f"Share of all {stored.counted_noun} before {divide} and since."
     return Table(
         name="shifts", title="Risers and fallers", note=note, columns=columns, rows=rows, follows="cluster", span=5
     )
 
 
 def _shares(stored: Stored, timeline: Timeline) -> Chart:
-    clusters, x = list(stored.clusters.values()), charts.dates(timeline.solid_starts)
+    clusters, x = list(stored.clusters.values()), charts.dates(timeline.calendar.starts)
     shown = clusters[:_MOST_LINES] if len(clusters) <= _MOST_LINES else clusters[: _MOST_LINES // 2]
     which = "Each cluster’s share" if shown == clusters else f"The {len(shown)} largest clusters’ shares"
     return Chart(
         name="cluster_shares",
         title="Cluster shares over time",
-        note=f"{which} of the {stored.counted_noun} in each {timeline.calendar.each}, stacked.{timeline.caveat}",
-        data=[charts.area(cluster.name, timeline.share(cluster.id), cluster.colour) | {"x": x} for cluster in shown],
-        layout={"xaxis": charts.time_axis(timeline.calendar), "yaxis": {"tickformat": ".1~%"}},
+        note=f"{which} of all {stored.counted_noun} in each {timeline.calendar.each}, stacked.{timeline.caveat}",
+        data=[charts.layer(cluster.name, timeline.share(cluster.id), cluster.colour) | {"x": x} for cluster in shown],
+        layout={
+            "xaxis": charts.time_axis(timeline.calendar),
+            "yaxis": {"tickformat": ".1~%"},
+            "barmode": "stack",
+            "bargap": 0.04,
+        },
         height=380,
         legend=[Key(cluster.name, cluster.colour, cluster.id) for cluster in shown],
         follows="cluster",
-        cases={each.id: [charts.area(each.name, timeline.share(each.id), each.colour)] for each in clusters},
+        cases={each.id: [charts.layer(each.name, timeline.share(each.id), each.colour)] for each in clusters},
         span=7,
     )
 
 
 def _tracked(stored: Stored, timeline: Timeline) -> Chart:
-    tracked, x = stored.table("tracked"), charts.dates(timeline.solid_starts)
+    tracked, x = stored.table("tracked"), charts.dates(timeline.calendar.starts)
     texts = timeline.calendar.sums(tracked, tracked[stored.counted], "phrase")
     phrases = sorted((phrase for phrase in texts if phrase is not None), key=lambda phrase: -texts[phrase].sum())
     keys = [Key(phrase, colour) for phrase, colour in zip(phrases, _PHRASE_COLOURS, strict=False)]
@@ -128,7 +133,8 @@ def _tracked(stored: Stored, timeline: Timeline) -> Chart:
     return Chart(
         name="tracked",
         title="Tracked phrases",
-        note=f"The share of {stored.counted_noun} that hold each {which}, in each {timeline.calendar.each}.",
+        note=f"The share of {stored.counted_noun} that hold each {which}, in each {timeline.calendar.each}."
+        + timeline.caveat,
         data=[
             charts.line(key.label, x, timeline.ratio(texts[key.label], timeline.total("counted")), key.colour, ".2%")
             for key in keys

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Cloud, Column, Json, Row, Section, Switch, Table, Words
+from mining.report.blocks import Block, Cloud, Column, Json, Row, Section, Switch, Table, Words, details
 from mining.report.histograms import histogram
 from mining.report.stored import Record, Stored
 
@@ -28,15 +28,15 @@ def build(stored: Stored) -> Section | None:
         return None
     every = stored.rows_by("ngrams", "n")
     free = {n: [row for row in rows if not row["has_stop_word"]] for n, rows in every.items()}
-    blocks = [*_of_chosen_cluster(stored), *_commonest(stored, every, free), *_stop_words(stored), *_lengths(stored)]
-    if every:
-        blocks.append(_table(every, free))
-    blocks += _hardest(stored)
-    findings = [*_leaders(free), *_style(stored)] or ["The texts have no words to count."]
-    return Section("words", "Words", findings, blocks, "Words")
+    blocks = [*_of_chosen_cluster(stored), *_commonest(stored, every, free)]
+    more = [*_stop_words(stored), *_lengths(stored), *([_table(stored, every, free)] if every else [])]
+    more += _hardest(stored)
+    blocks += details(more) if every else more
+    findings = [*_leaders(stored, free), *_style(stored)] or ["The texts have no words to count."]
+    return Section("words", "Words", findings, blocks)
 
 
-def _leaders(free: dict[int, list[Record]]) -> Iterator[str]:
+def _leaders(stored: Stored, free: dict[int, list[Record]]) -> Iterator[str]:
     tops = [
         f"the commonest {_ONE_OF.get(n, f'phrase of {n} words')} is {wording.quoted(rows[0]['ngram'])} "
         f"({wording.counted(rows[0]['count'], 'uses')})"
@@ -44,7 +44,7 @@ def _leaders(free: dict[int, list[Record]]) -> Iterator[str]:
         if rows and rows[0]["count"] > 1
     ]
     if tops:
-        yield f"Stop words aside, {', and '.join(tops[:2])}."
+        yield f"Among {stored.counted_noun}, and stop words aside, {', and '.join(tops[:2])}."
 
 
 def _style(stored: Stored) -> Iterator[str]:
@@ -111,11 +111,11 @@ def _lengths(stored: Stored) -> Iterator[Block]:
     bins = stored.rows_by("histograms", "measure")
     for measure, (title, axis, note) in _MEASURES.items():
         if bins[measure]:
-            note = note.format(stored.noun)
+            note = note.format(stored.counted_noun)
             yield histogram(bins[measure], axis, name=f"histogram_{measure}", title=title, note=note, span=4)
 
 
-def _table(every: dict[int, list[Record]], free: dict[int, list[Record]]) -> Table:
+def _table(stored: Stored, every: dict[int, list[Record]], free: dict[int, list[Record]]) -> Table:
     listed = [row for rows in free.values() for row in rows[:_LISTED]]
     listed += [row for rows in every.values() for row in rows[:_LISTED] if row["has_stop_word"]]
     rows = [
@@ -124,7 +124,8 @@ def _table(every: dict[int, list[Record]], free: dict[int, list[Record]]) -> Tab
     ]
     columns = [Column("Word or phrase"), Column("Words", wording.count), Column("Uses", wording.count)]
     note = f"The top {_LISTED} of each length."
-    return Table(name="ngrams", title="Words and phrases", note=note, columns=columns, rows=rows, span=5)
+    rest = stored.more_in("ngrams", len(rows))
+    return Table(name="ngrams", title="Words and phrases", note=note, columns=columns, rows=rows, rest_in=rest, span=5)
 
 
 def _hardest(stored: Stored) -> Iterator[Block]:

@@ -2,6 +2,7 @@
 
 const THEME = JSON.parse(document.getElementById("theme").textContent);
 const NARROW = 420;
+const LABEL_SHARE = 0.52; // of a chart's width, that the names of its rows may take
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: false };
 
 const plain = (text) => text.replace(/[&<>%$]/g, (character) => `&#${character.charCodeAt(0)};`);
@@ -15,14 +16,35 @@ function tracesOf(spec) {
     const trace = structuredClone({ ...base, ...patch, marker: { ...base.marker, ...patch.marker } });
     if (order) for (const key of ["x", "y"]) trace[key] = order.map((row) => trace[key][row]);
     const picked = trace.customdata?.flatMap((each, point) => (String(each) === state[spec.picks] ? [point] : []));
-    if (picked?.length) trace.selectedpoints = picked;
+    if (picked?.length && !spec.marks) trace.selectedpoints = picked;
     return trace;
   });
+}
+
+/** Cut at its end to fit. Plotly would push its beginning out of the chart. */
+function fitted(label, room) {
+  const letters = [...label.replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code))];
+  ruler.font = `12px ${FONT}`;
+  if (ruler.measureText(letters.join("")).width <= room) return label;
+  while (letters.length && ruler.measureText(`${letters.join("")}…`).width > room) letters.pop();
+  return plain(`${letters.join("").trimEnd()}…`);
+}
+
+function withFittedRows(axis, data, width) {
+  if (axis?.type !== "category" && !axis?.ticktext) return axis;
+  const tickvals = axis.tickvals ?? [...new Set(data.flatMap((trace) => trace.y))];
+  const ticktext = (axis.ticktext ?? tickvals).map((label) => fitted(String(label), LABEL_SHARE * width));
+  return { ...axis, tickmode: "array", tickvals, ticktext };
 }
 
 function figureOf(spec, width) {
   const data = tracesOf(spec);
   const layout = structuredClone({ ...spec.layout, ...(width < NARROW && spec.narrow), template: THEME, showlegend: false });
+  layout.yaxis &&= withFittedRows(layout.yaxis, data, width);
+  if (spec.marks) {
+    const x = state[spec.picks];
+    layout.shapes = [{ type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line: { color: "#c0612b", width: 1.5, dash: "dot" } }];
+  }
   if (state[spec.picks]) layout.annotations &&= layout.annotations.filter(({ name }) => !name || name === state[spec.picks]);
   if (state[spec.follows] in spec.cases) layout.annotations = []; // they describe the whole corpus
   if (data.every((trace) => !trace.y.some((value) => value !== null))) {
@@ -48,13 +70,9 @@ function declutter(chart) {
 }
 
 function drawChart(chart, spec) {
-  const isNew = !chart.data;
   const { data, layout } = figureOf(spec, chart.clientWidth);
   Plotly.react(chart, data, { ...layout, width: chart.clientWidth, height: chart.clientHeight }, CONFIG);
   declutter(chart);
-  if (isNew && spec.picks) {
-    chart.on("plotly_click", ({ points }) => holdingStill(chart, () => pick(spec.picks, points[0].customdata)));
-  }
 }
 
 /** With the title, the legend and the choice that the page shows around the chart. */
@@ -62,12 +80,13 @@ function chartImage(chart, spec) {
   const block = chart.closest(".block");
   const chosen = controlOf(spec.follows)?.selectedOptions?.[0];
   const title = block.querySelector("h3").textContent + (chosen?.value ? `: ${chosen.text}` : "");
+  const size = { width: Math.max(chart.clientWidth, 840), height: chart.clientHeight + 70, scale: 2 };
   const layout = {
     ...chart.layout,
+    yaxis: figureOf(spec, size.width).layout.yaxis,
     title: { text: plain(title), x: 0.01, font: { size: 16 } },
     showlegend: block.querySelector(".legend") !== null,
     margin: { l: 24, r: 56, t: 56, b: 24 },
   };
-  const size = { width: Math.max(chart.clientWidth, 840), height: chart.clientHeight + 70, scale: 2 };
   return Plotly.toImage({ data: chart.data, layout }, { format: "png", ...size });
 }

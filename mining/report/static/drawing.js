@@ -5,7 +5,7 @@ const stale = new Set(specs.keys());
 const PAUSE = 20; // milliseconds between two drawings out of view, in which the page answers the reader
 let isWaiting = false;
 
-const isShown = (element) => element.getClientRects().length > 0;
+const isShown = (element) => element.checkVisibility();
 
 function isNear(element) {
   const { top, bottom } = element.getBoundingClientRect();
@@ -46,18 +46,24 @@ listeners.push((name) => {
 const watcher = new IntersectionObserver(catchUp, { rootMargin: "200px" });
 for (const element of specs.keys()) watcher.observe(element);
 
+addEventListener("toggle", catchUp, true);
+
 let pageWidth = document.body.clientWidth;
 addEventListener("resize", () => {
   if (pageWidth !== document.body.clientWidth) redrawAll();
   pageWidth = document.body.clientWidth;
 });
 
-// A chart cannot follow the paper's width, so the page takes its printed layout first.
+// A chart cannot follow the paper's width, so the page takes its printed layout first, with nothing folded away.
+let openedToPrint = [];
 addEventListener("beforeprint", () => {
+  openedToPrint = all("details:not([open])");
+  for (const fold of openedToPrint) fold.open = true;
   document.documentElement.classList.add("printing");
   [...specs.keys()].filter(isShown).forEach(draw);
 });
 addEventListener("afterprint", () => {
+  for (const fold of openedToPrint) fold.open = false;
   document.documentElement.classList.remove("printing");
   redrawAll();
 });

@@ -12,6 +12,15 @@ function compareCells(a, b) {
   return areNumbers ? x - y || 0 : collator.compare(left, right);
 }
 
+const LONG_DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "long", timeZone: "UTC" });
+
+/** A date also matches as the rest of the page writes it: "Jun 2016" is found by "June 2016". */
+function spellings(cell) {
+  const { sort } = cell.dataset;
+  const day = /^\d{4}-\d\d-\d\d$/.test(sort) ? `\n${sort}\nthe week of ${LONG_DAY.format(new Date(sort))}` : "";
+  return (cell.textContent + day).toLowerCase();
+}
+
 function enliven(table) {
   const body = table.querySelector("tbody");
   const tools = table.querySelector(".tools");
@@ -21,14 +30,17 @@ function enliven(table) {
 
   function refresh() {
     const query = filter.value.trim().toLowerCase();
-    let matching = 0;
+    let [matching, shown] = [0, 0];
     for (const row of body.rows) {
-      const matches = !row.hidden && [...row.cells].some((cell) => cell.textContent.toLowerCase().includes(query));
+      const matches = !row.hidden && (!query || [...row.cells].some((cell) => spellings(cell).includes(query)));
       matching += matches;
-      row.classList.toggle("folded", !matches || (!isUnfolded && matching > FIRST_ROWS));
+      const isShown = matches && (isUnfolded || matching <= FIRST_ROWS || row.hasAttribute("aria-current"));
+      shown += isShown;
+      row.classList.toggle("folded", !isShown);
     }
-    const shown = isUnfolded ? matching : Math.min(matching, FIRST_ROWS);
-    status.textContent = matching ? `${shown} of ${matching}` : "No rows match";
+    const { rest } = table.dataset;
+    const reach = query && rest ? `. Only the ${body.rows.length} rows on this page were searched; the stored table “${rest}” has more.` : "";
+    status.textContent = (matching ? `${shown} of ${matching}` : "No rows match") + reach;
     more.textContent = isUnfolded ? "Show fewer" : "Show all";
     more.hidden = isShort || matching <= FIRST_ROWS;
   }
@@ -51,7 +63,7 @@ function enliven(table) {
     refresh();
     if (!isUnfolded) more.scrollIntoView({ block: "nearest" });
   });
-  listeners.push(refresh);
+  if (body.querySelector("[data-cluster], [data-needs]")) listeners.push(refresh);
   tools.hidden = body.rows.length < FEWEST_FILTERED;
   refresh();
 }
