@@ -12,7 +12,7 @@ from mining.report import charts, summary_html, write_report
 from tests.report.browsing import Reader
 from tests.report.tagged import with_tags
 
-IN_TEXT = "</script><img src=x onerror=alert(1)> <b>b</b> {{7*7}} %{x} &lt; <!--"
+IN_TEXT = "</script><img src=x onerror=alert(1)> <b>b</b> {{7*7}} %{x} &lt; <!-- -->"
 NAME = "</script><b>%{y}{{1}}$ab$"
 FILE = "<img src=x onerror=alert(2)>{{7}}.csv"
 
