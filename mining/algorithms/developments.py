@@ -20,7 +20,7 @@ _TYPICAL_TERMS = 7
 
 
 def developments(rows: pa.Table, settings: TextSettings, most: int) -> pa.Table:
-    """At most so many of one story's rows of `documents`, in order of date. One is from the first day.
+    """At most so many of one story's rows of `documents`, in order of date. One is the first day's most typical.
 
     A term is worth most on the day when it takes off. Each choice is the row with the most worth that is left.
     """
@@ -35,7 +35,8 @@ def developments(rows: pa.Table, settings: TextSettings, most: int) -> pa.Table:
     worth, lengths = _worth(holds, days), np.diff(holds.indptr)
     # Terms that the story hardly uses are a sign of a side issue.
     typicality = holds @ np.log1p(holds.sum(axis=0)) / np.maximum(lengths, 1)
-    merits = aptness(texts, lengths) * typicality**2 / np.maximum(lengths, _TYPICAL_TERMS)
+    opening = aptness(texts, lengths) * typicality**2
+    merits = opening / np.maximum(lengths, _TYPICAL_TERMS)
 
     left, is_told, chosen = np.ones(holds.shape[1]), np.zeros(holds.shape[1], np.bool_), list[int]()
     while len(chosen) < most:
@@ -43,7 +44,7 @@ def developments(rows: pa.Table, settings: TextSettings, most: int) -> pa.Table:
         is_open = holds @ ~is_told >= np.maximum(lengths / 2, 1) if chosen else days == 0
         if not is_open.any():
             break
-        best = int(np.argmax(np.where(is_open, worth @ left * merits, -1)))
+        best = int(np.argmax(np.where(is_open, worth @ left * merits if chosen else opening, -1)))
         terms = holds.indices[holds.indptr[best] : holds.indptr[best + 1]]
         left[terms] *= _TOLD
         is_told[terms] = True
