@@ -128,7 +128,7 @@ class Selection:
             yield ColumnTest.of(table, tests[0].column, tests[0].operator, [test.value for test in tests])
         if self.stories is not None:
             _check_ids(snapshot, "story", "stories", self.stories)
-            is_of_rows = table.has("source") and table.has("row")
+            is_of_rows = table.name == "documents"
             yield InStories.of(snapshot, self.stories) if is_of_rows else _among(table, "story", self.stories)
         if self.match:
             if table.name != "documents":

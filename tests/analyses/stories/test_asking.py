@@ -69,3 +69,9 @@ def test_the_report_has_a_lane_for_each_story(results):
         zip(stories.story, stories.first_date.astype(str), strict=True)
     )
     assert stories.title[0] in results.snapshot.out.read_bytes("report.html").decode()
+
+
+def test_a_story_selects_the_same_rows_in_either_table(results, rows):
+    story = story_of(rows, "zelda")
+    for table in ("documents", "story_members"):
+        assert sorted(results.table(table, story=story).row) == sorted(rows.row[rows.story == story])
