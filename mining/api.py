@@ -15,7 +15,7 @@ from mining.store.folder import Folder
 
 if TYPE_CHECKING:
     from mining.collector.collecting import Collected
-    from mining.compare import Comparison, Variants
+    from mining.comparing import Comparison, Variants
 
 Place = str | os.PathLike[str]
 
@@ -70,7 +70,7 @@ def compare(
     **settings: Any,
 ) -> Comparison:
     """Cluster one sample with each variant of the settings, such as `{"stemmer": "lemma"}`, over several seeds."""
-    from mining.compare import compare
+    from mining.comparing import compare
 
     inputs, _, given = _with_job_file(inputs, job, settings)
     return compare(inputs, variants, given, label_column=label_column, seeds=seeds, sample=sample)
