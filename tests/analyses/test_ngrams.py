@@ -65,7 +65,7 @@ def test_updates_stay_exact_through_deltas_compaction_and_rebuilds(tmp_path):
     nights = [zipf_texts(rows, seed) for seed, rows in enumerate([20_000] + [60] * 11 + [9_000, 60])]
     rare_files = set()
     for night, rows in enumerate(nights):
-        rows.to_csv(tmp_path / f"{night:02d}.csv", index=False)
+        rows.assign(date=f"2020-01-{night + 1:02d}").to_csv(tmp_path / f"{night:02d}.csv", index=False)
         results = mining.update(tmp_path / "*.csv", tmp_path / "out", duplicates="count", **ONLY)
         rare_files.add(tuple(results.manifest["ledgers"]["ledgers/ngrams-rare"]))
         if night in (1, 11, 13):

@@ -144,8 +144,15 @@ def test_the_map_of_three_topics_keeps_their_jensen_shannon_distances():
 
 
 def test_topic_trends_go_by_the_periods_of_trends_even_where_rows_have_no_term(tmp_path):
-    texts = ["oil price falls", "team wins final", "oil price rises", "team loses final", "the", "and"]
-    dates = ["2020-06-10", "2020-06-11", "2020-06-12", "2020-06-13", "2020-01-01", "2020-12-31"]
+    texts = [
+        "oil price falls",
+        "team wins final",
+        "oil price rises",
+        "team loses final",
+        *["the", "and", "of", "to", "in", "at"],
+    ]
+    dates = ["2020-06-10", "2020-06-11", "2020-06-12", "2020-06-13"]
+    dates += ["2020-01-01", "2020-03-01", "2020-05-01", "2020-08-01", "2020-10-01", "2020-12-31"]
     rows = pd.DataFrame({"text": texts, "date": dates})
     results = mining.run(rows, tmp_path, **PLAIN | {"only": "topics,trends"})
     volume, trends = results.table("volume").query("distinct == 4"), results.table("topic_trends")
