@@ -112,7 +112,7 @@ def test_a_worker_killed_in_each_stage_changes_nothing(job, tmp_path, monkeypatc
 
     monkeypatch.setattr(Engine, "tasks", deadly_tasks)
     job.run(tmp_path / "out", workers=2)
-    assert stages >= {"read", "find duplicates", "tokenise", "write documents"}
+    assert stages >= {"read", "find repeats", "tokenise", "write documents"}
     assert len(list(tmp_path.glob("died in *"))) == len(stages)
     job.assert_gave(tmp_path / "out")
 
@@ -161,7 +161,7 @@ def test_a_full_disk_is_named_and_spares_the_last_result(job, before, tmp_path, 
     assert not job.litter(out.url)
 
 
-@pytest.mark.parametrize("step", ["after find-duplicates/", "before commits/"])
+@pytest.mark.parametrize("step", ["after tokenise/", "before commits/"])
 def test_twin_runs_both_succeed(job, place, step):
     slow = stopped_at(step, command(job, "run", place, "--no-report"))
     try:
@@ -185,7 +185,7 @@ def test_the_loser_of_a_race_exits_3_and_leaves_nothing(job, place):
 
 def test_prune_spares_a_run_in_progress_and_the_commit_that_it_would_claim(job, before, tmp_path):
     out = copy_of(before, Folder.at(tmp_path))
-    slow = stopped_at("after find-duplicates/", command(job, "update", out, "--no-report"))
+    slow = stopped_at("after tokenise/", command(job, "update", out, "--no-report"))
     try:
         in_progress = set(out.names())
         for seed in (1, 2):

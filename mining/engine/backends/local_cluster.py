@@ -22,6 +22,8 @@ from mining.engine.backends import NO_DASHBOARD, WARM_UP_FILE
 _CONFIG = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
+    # A worker's death counts against every task in its queue, and several stages queue theirs at once.
+    "distributed.scheduler.allowed-failures": 10,
     "distributed.worker.profile.enabled": False,
     "distributed.admin.tick.interval": "500ms",
     "distributed.admin.system-monitor.gil.enabled": False,
