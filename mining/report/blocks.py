@@ -52,7 +52,7 @@ class Chart(Block):
     picks: str = ""
     """A control that a click sets to the point's `customdata`. The points that match it stand out."""
     marks: bool = False
-    """Whether a line at the picked value of x shows the pick instead."""
+    """For columns: whether the picked one turns dark, in place of the others fading."""
     rankings: Json = field(default_factory=dict)
     """For bars that a slider reorders: the slider's `control`, and the `orders` of each case at each of its values."""
 

@@ -23,7 +23,7 @@ def build(stored: Stored) -> Section:
     findings = [f"By share of all {stored.noun}, the categories are led by {wording.listed(largest)}."]
     everything = stored.manifest.counts.documents
     if left := everything - sum(row["size"] for row in categories):
-        findings.append(f"No category fits {wording.percent(left / everything)} of them.")
+        findings.append(f"The share that fits none of the categories is {wording.percent(left / everything)}.")
     colours = [palette.colour_of(place) if place < _LINES else palette.PALE for place in range(len(shown))]
     sizes = charts.bar_chart(
         charts.bars([row["category"] for row in shown], [row["share"] for row in shown], colours, ".1%"),

@@ -91,7 +91,7 @@ def _unclustered(stored: Stored) -> Iterator[str]:
             "whose members have little in common."
         )
     if left := stored.manifest.counts.documents - sum(cluster.size for cluster in stored.clusters.values()):
-        yield f"No cluster holds the {wording.counted(left, stored.noun)} without a usable term."
+        yield f"The clusters leave out {wording.counted(left, stored.noun)} without a usable term."
 
 
 def _cards(stored: Stored) -> Iterator[Card]:

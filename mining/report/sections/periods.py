@@ -25,7 +25,7 @@ def blocks(stored: Stored, timeline: Timeline) -> Iterator[Block]:
     yield volume
     if stored.has("bursts") or stored.has("stories"):
         volume.picks, volume.marks = "period", True
-        volume.note += " Choose a bar to see what happened then."
+        volume.note += " Choose a bar to see below what happened then; the chosen one is dark."
         yield _happenings(stored, timeline)
 
 

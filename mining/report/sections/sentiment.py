@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from mining.algorithms.tones import Tone
 from mining.report import charts, palette, wording
 from mining.report.blocks import Block, Chart, Column, Json, Key, Row, Section, Table, details
@@ -117,14 +119,15 @@ def _distributions(stored: Stored) -> Iterator[Block]:
     bins = stored.rows_by("histograms", "measure")
     for method in _compared(stored):
         if bins[measure := METHODS[method].column]:
-            colours = [palette.colour_of_sign(row["low"]) for row in bins[measure]]
+            middles = np.array([(row["low"] + row["high"]) / 2 if row["low"] else 0 for row in bins[measure]])
+            colours = list(map(palette.colour_of_sign, METHODS[method].signs(middles).tolist()))
             chart = histogram(
                 bins[measure],
                 "Score, from negative to positive",
                 colours,
                 name=f"histogram_{method}",
                 title=f"{METHODS[method].title} scores",
-                note=f"How many {stored.counted_noun} have each score. Scores of 0 are in the grey bar.",
+                note=f"How many {stored.counted_noun} have each score. Grey bars are neutral.",
                 span=6,
             )
             chart.layout["xaxis"]["range"] = [-1.05, 1.1]

@@ -19,7 +19,7 @@ _IN_OVERVIEW = 6
 _TOLD = 20
 _LISTED = 200
 _HEADLINES = 8
-_LANE = 40  # pixels
+_LANE = 32  # pixels
 _HIGHEST = 0.5  # of a lane, whose upper part holds the title
 
 
@@ -58,7 +58,7 @@ def build(stored: Stored) -> Section:
     blocks.append(
         Panels(title="How it unfolded", follows="story", panels=_panels(told, stored), span=5 if dated else 12)
     )
-    blocks.append(_table(stories, total))
+    blocks.append(_table(stories, total, stored.noun))
     share = pc.sum(stored.table("stories")["rows"]).as_py() / stored.manifest.counts.documents
     findings = [
         f"“{wording.clipped(best['title'], 120)}” is the biggest story: {size_and_dates(best, stored)}.",
@@ -127,6 +127,7 @@ def _timeline(stories: Sequence[Record], stored: Stored) -> Chart:
         note=note,
         data=traces,
         layout=layout,
+        narrow={"annotations": [label | {"x": 0, "xref": "paper", "xanchor": "left"} for label in labels]},
         height=height,
         picks="story",
         span=7,
@@ -147,12 +148,12 @@ def _panels(stories: Sequence[Record], stored: Stored) -> list[Panel]:
     return panels
 
 
-def _table(stories: Sequence[Record], total: int) -> Table:
+def _table(stories: Sequence[Record], total: int, noun: str) -> Table:
     offered = {
         "first_date": Column("Began", wording.short_day),
         "peak_date": Column("Peak", wording.short_day, minor=True),
         "last_date": Column("Last", wording.short_day, minor=True),
-        "rows": Column("Rows", wording.count),
+        "rows": Column(noun.capitalize(), wording.count),
         "outlets": Column("Outlets", wording.count, minor=True),
         "tone": Column("Tone", wording.signed, minor=True),
         "story": Column("Id", str, minor=True),

@@ -3,6 +3,7 @@
 const THEME = JSON.parse(document.getElementById("theme").textContent);
 const NARROW = 420;
 const LABEL_SHARE = 0.52; // of a chart's width, that the names of its rows may take
+const INK = THEME.layout.font.color;
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: false };
 
 const plain = (text) => text.replace(/[&<>%$]/g, (character) => `&#${character.charCodeAt(0)};`);
@@ -16,7 +17,8 @@ function tracesOf(spec) {
     const trace = structuredClone({ ...base, ...patch, marker: { ...base.marker, ...patch.marker } });
     if (order) for (const key of ["x", "y"]) trace[key] = order.map((row) => trace[key][row]);
     const picked = trace.customdata?.flatMap((each, point) => (String(each) === state[spec.picks] ? [point] : []));
-    if (picked?.length && !spec.marks) trace.selectedpoints = picked;
+    if (spec.marks) trace.marker.color = trace.x.map((_, point) => (picked.includes(point) ? INK : trace.marker.color));
+    else if (picked?.length) trace.selectedpoints = picked;
     return trace;
   });
 }
@@ -41,10 +43,6 @@ function figureOf(spec, width) {
   const data = tracesOf(spec);
   const layout = structuredClone({ ...spec.layout, ...(width < NARROW && spec.narrow), template: THEME, showlegend: false });
   layout.yaxis &&= withFittedRows(layout.yaxis, data, width);
-  if (spec.marks) {
-    const x = state[spec.picks];
-    layout.shapes = [{ type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line: { color: "#c0612b", width: 1.5, dash: "dot" } }];
-  }
   if (state[spec.picks]) layout.annotations &&= layout.annotations.filter(({ name }) => !name || name === state[spec.picks]);
   if (state[spec.follows] in spec.cases) layout.annotations = []; // they describe the whole corpus
   if (data.every((trace) => !trace.y.some((value) => value !== null))) {
