@@ -9,6 +9,8 @@ import pytest
 import mining
 from mining.demo import generate
 from mining.report import figures
+from mining.report.sections import build_sections
+from mining.report.stored import Stored
 from tests.report.browsing import Reader, report_of
 
 WIDE = "WWWWW MMMMM WWWWW MMMMM WWWWW MMMMM"
@@ -25,7 +27,8 @@ def results(tmp_path_factory):
     dates = random.choice(days[~days.to_period("M").isin(SILENT)], len(texts))
     rows = pd.DataFrame({"text": texts, "date": dates, "outlet": random.choice(["Post", "Star", "Sun"], len(texts))})
     floods = pd.DataFrame({"text": [f"levee gives way near town{i}" for i in range(40)], "date": days[280]})
-    settings = {"clusters": 3, "cluster_names": {0: WIDE}, "with_": "topics", "language": "en"}
+    settings = {"clusters": 3, "cluster_names": {0: WIDE}, "language": "en"}
+    settings["with_"] = "topics,stories,near-duplicates"
     categories = {"crime": ["police", "court"], "sport": ["coach", "win"]}
     rows = pd.concat([rows, floods], ignore_index=True)
     return mining.run(rows, tmp_path_factory.mktemp("awkward"), categories=categories, **settings)
@@ -60,6 +63,10 @@ def for_all(documents, results):
     outlets = documents.drop_duplicates(["outlet", "text"]).groupby("outlet")["tone"].mean()
     categories = documents["category"].value_counts()
     weights = np.stack(distinct["topic_mixture"][distinct["topic"] >= 0]).mean(axis=0)
+    members = results.table("story_members")
+    biggest = documents.iloc[members["position"][members["story"] == members["story"].mode()[0]]]
+    days = sorted({biggest["date"].min(), biggest["date"].max()})
+    stories = [members["story"].nunique()]
     burst = results.table("bursts").nlargest(1, "score").iloc[0]
     months = pd.to_datetime(distinct["date"]).dt.month
     in_burst = distinct["text"][months == burst["period"].month].str.contains(burst["phrase"]).sum()
@@ -71,6 +78,13 @@ def for_all(documents, results):
             *(round(outlets.min(), 2), round(outlets.max(), 2), documents["outlet"].isna().sum()),
         ],
         "categories": [*map(percent, categories / size), percent(1 - categories.sum() / size)],
+        "stories": [
+            len(biggest),
+            *(day.day for day in days),
+            percent(len(members) / size),
+            *(stories * (stories != [1])),
+        ],
+        "repeats": [documents["near_duplicate_group"][documents["near_duplicate_group"] >= 0].value_counts().max()],
         "trends": [in_burst],
         "topics": [len(weights), percent(float(weights.max()))],
         "method": [size, percent(documents["is_duplicate"].mean()), 1],
@@ -165,16 +179,15 @@ def test_a_wide_label_loses_its_end_and_not_its_start(reader):
     assert any(re.fullmatch("0 · WWWWW.*…", tick) for tick in reader.ticks("themes"))
 
 
-def test_a_burst_in_new_rows_names_its_period(browser, results, tmp_path):
+def test_a_burst_in_new_rows_names_its_period(results, tmp_path):
     rows = results.table("documents")[["text", "date"]][:1500]
     mining.run(rows, tmp_path, only="trends", report=False)
     dates = [f"2021-0{1 + (i < 10)}-15" for i in range(45)]
     night = pd.DataFrame({"text": [f"volcano erupts over isle{i}" for i in range(45)], "date": dates})
     updated = mining.update(pd.concat([night, night[:3].assign(date="2021-02-16")]), tmp_path)
-    reader = Reader(browser, report_of(updated))
-    assert "35 new distinct headlines in January 2021" in reader.read("#new .quotes")
-    assert numbers_in(reader.read("#new .findings")) == [48, 15, 2021, 16, 2021, 3]
-    reader.page.close()
+    news = build_sections(Stored(updated.snapshot))[0]
+    assert news.blocks[0].quotes[0].note == "35 new distinct headlines in January 2021"
+    assert numbers_in(" ".join(news.findings)) == [48, 15, 2021, 16, 2021, 3]
 
 
 def test_languages_are_shown_where_there_are_several(tmp_path):

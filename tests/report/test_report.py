@@ -132,7 +132,7 @@ def test_what_is_new_comes_first_after_an_update_and_a_refit(demo_rows, tmp_path
     assert {was for _, was, *_ in events if was} == {f"{each} · {label}" for each, label in before["label"].items()}
     assert events[0][0] == "Retired" and events[0][-1] == "it held"
     for event, was, now, *_ in events:
-        if event.startswith("Continued"):
+        if event in ("Continued", "Renamed"):
             assert (event == "Continued") == (was == now.name)
 
     assert headlines("prune", tmp_path, "--keep", 1).status == 0

@@ -70,6 +70,8 @@ def document_map(stored: Stored) -> Chart:
     ]
     layout: Json = {"xaxis": _HIDDEN_AXIS, "yaxis": _HIDDEN_AXIS, "annotations": labels}
     note = f"{wording.counted(len(texts), 'dots')}, each a text in its cluster’s colour."
+    if stored.manifest.settings.get("projection") == "islands":
+        note += " The gaps between clusters are drawn on purpose, and do not show how distinct they are."
     note += " Point at one to read it, or choose it to show its cluster."
     if "z" in stored.table("cluster_map").column_names:
         depths = {"depths": texts, "label_depths": named}

@@ -113,7 +113,8 @@ def _spark(timeline: Timeline, cluster: Cluster) -> Spark | None:
         return None
     xs, ys = np.linspace(0, 100, len(heights)), 100 - 95 * heights / np.nanmax(heights)
     line = area = ""
-    for run in np.ma.clump_unmasked(np.ma.masked_invalid(heights)):
+    known = np.flatnonzero(heights >= 0)
+    for run in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1):
         points = " ".join(f"{x:.1f},{y:.0f}" for x, y in zip(xs[run], ys[run], strict=True))
         line += f"M{points}h0"
         area += f"M{xs[run][0]:.1f},100 {points}V100"

@@ -11,10 +11,10 @@ from mining.store.commits import commit_path, read_commit
 
 _EVENTS = {  # each in words, with the rows that it counts
     "retired": ("Retired", "it held"),
-    "merged": ("Merged into another", "moved"),
+    "merged": ("Merged", "moved"),
     "new": ("New", "it holds"),
     "split": ("Split off", "moved"),
-    "renamed": ("Continued, with a new name", "in both"),
+    "renamed": ("Renamed", "in both"),
     "continued": ("Continued", "in both"),
 }
 
@@ -29,13 +29,12 @@ def blocks(stored: Stored) -> Iterator[Block]:
         was, (words, which) = event["previous_cluster"], _EVENTS[kind]
         name = None if was is None else f"{was} · {labels.get(was, 'name not stored')}"
         rows.append(Row([words, name, stored.clusters.get(event["cluster"]), event["rows"], which]))
-    note = "A cluster that continues keeps its number and colour."
+    note = "A cluster that continues, or is renamed, keeps its number and colour."
     if not labels:
         note += " The results from before the refit were pruned, so the old names cannot be shown or compared."
-    columns = [Column("Event"), Column("Was"), Column("Is now"), Column(stored.noun.capitalize(), wording.count)]
-    yield Table(
-        name="lineage", title="What became of the clusters", note=note, columns=[*columns, Column("Which")], rows=rows
-    )
+    columns = [Column("Event"), Column("Was"), Column("Is now")]
+    columns += [Column(stored.noun.capitalize(), wording.count, minor=True), Column("Which", minor=True)]
+    yield Table(name="lineage", title="What became of the clusters", note=note, columns=columns, rows=rows)
 
 
 def _kind(event: Record, labels: dict[int, str], stored: Stored) -> str:

@@ -26,7 +26,7 @@ def build(stored: Stored) -> Section | None:
     blocks: list[Block] = [charts.bar_chart(trace, name="outlets", title="Volume by outlet", note=note, span=6)]
 
     column = stored.method.column if stored.method else ""
-    scored = [row for row in shown if column and row.get("scored", row[stored.counted]) >= _FEWEST_SCORED]
+    scored = [row for row in shown if column and row["scored" if "scored" in row else stored.counted] >= _FEWEST_SCORED]
     if len(scored) > 1:
         scored.sort(key=lambda row: row[column])
         names, means = [row["value"] for row in scored], [row[column] for row in scored]
