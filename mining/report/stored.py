@@ -74,7 +74,7 @@ class Stored:
                 row["cluster"],
                 wording.clipped(row["label"], 120),
                 row["size"],
-                row["size"] / self.manifest.counts.documents,
+                row["size"] / max(self.manifest.counts.documents, 1),
                 row["terms"],
                 [wording.clipped(text) for text in row["examples"]],
                 bool(row.get("is_mixture")),

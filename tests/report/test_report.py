@@ -95,6 +95,14 @@ def test_the_smallest_corpora_get_a_page(tmp_path, texts):
     assert all(section.findings or section.blocks for section in sections_of(results).values())
 
 
+@pytest.mark.parametrize("only", ["clusters,ngrams,sentiment,stats,trends,topics,near-duplicates,stories", "sentiment"])
+def test_results_with_every_row_forgotten_get_a_page(demo_csv, tmp_path, only):
+    mining.run(demo_csv, tmp_path, only=only, categories={"crime": ["police"]}, report=False)
+    emptied = mining.forget(tmp_path, demo_csv, report=True)
+    assert sections_of(emptied)["overview"].findings == ["These results hold no rows."]
+    assert figures(emptied.snapshot).keys() == specs_of(emptied).keys()
+
+
 def test_an_undated_corpus_says_why_nothing_is_over_time(demo_rows, tmp_path):
     sections = sections_of(mining.run(demo_rows[["headline_text"]][:200], tmp_path))
     assert "trends" not in sections

@@ -9,7 +9,7 @@ from mining.algorithms.excerpts import examples_by_cluster
 from mining.algorithms.labels import name_clusters
 from mining.algorithms.periods import Timeline
 from mining.algorithms.top import highest
-from mining.algorithms.totals import counted_column, ratio, sum_by
+from mining.algorithms.totals import counted_column, ratio
 from mining.analyses.topics import measures
 from mining.analyses.topics.lda import Lda
 from mining.settings import Settings
@@ -27,18 +27,18 @@ def as_lists(matrix: NDArray[np.generic]) -> pa.ListArray:
 
 def describe(lda: Lda, terms: pa.ChunkedArray, tally: Tables, settings: Settings) -> Tables:
     """Terms and the map come from the model, so they hold still between refits; the rest follows the corpus."""
-    tops, totals = measures.likeliest(lda), sum_by([tally["daily"].drop_columns("date")], ["topic"])
+    tops, daily = measures.likeliest(lda), tally["daily"]
+    totals = {name: np.bincount(daily["topic"], daily[name], lda.k) for name in ("rows", "distinct", "weight")}
     top_terms = [terms.take(top).to_pylist() for top in tops]
-    weights = np.asarray(totals["weight"])
     topic, label = np.arange(lda.k, dtype=np.int32), pa.array(name_clusters(top_terms), pa.string())
-    share = weights / max(weights.sum(), 1)
+    share = totals["weight"] / max(totals["weight"].sum(), 1)
     together = np.asarray(tally["together"]["documents"]).reshape(*tops.shape, tops.shape[1])
-    documents = np.asarray(totals[counted_column(settings)]).sum()
+    documents = int(totals[counted_column(settings)].sum())
     x, y = measures.lay_out(measures.jensen_shannon_distances(lda.probabilities)).T
     topics = {
         "topic": topic,
         "label": label,
-        "size": totals["rows"],
+        "size": totals["rows"].astype(np.int64),
         "share": share,
         "coherence": npmi(together, documents),
         "terms": pa.array(top_terms, _STRINGS),

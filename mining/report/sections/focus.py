@@ -33,7 +33,7 @@ def build(stored: Stored) -> Section | None:
     is_narrowed = all_rows < stored.manifest.focus["rows"]
     findings = [
         f"This report covers {selected(stored)}: {rows:,} of its {all_rows:,} rows{' of those dates' * is_narrowed}, "
-        f"or {wording.percent(rows / all_rows)}."
+        f"or {wording.percent(rows / max(all_rows, 1))}."
     ]
     blocks: list[Block] = []
     daily = daily.rename_columns({"rows": "selected", "parent_rows": "rows"})

@@ -106,7 +106,9 @@ def _languages_chart(stored: Stored, languages: Counter[str]) -> Chart:
 
 def _caveats(stored: Stored) -> Iterator[str]:
     counts = stored.manifest.counts
-    if counts.undated == counts.documents:
+    if not counts.documents:
+        yield "These results hold no rows."
+    elif counts.undated == counts.documents:
         yield f"The {stored.noun} have no dates, so nothing is shown over time."
     elif not stored.timeline and (stored.has("trends") or stored.has("sentiment")):
         yield f"The dates fall within one {stored.unit}, so nothing is shown over time."

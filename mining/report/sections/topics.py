@@ -27,7 +27,7 @@ def build(stored: Stored) -> Section | None:
     if not stored.has("topics"):
         return None
     topics = sorted(stored.rows("topics"), key=lambda topic: -topic["share"])
-    if not topics:
+    if not any(topic["share"] for topic in topics):
         return Section("topics", "Topics", ["No text has a usable term, so there are no topics."], [])
     panels = [
         Panel(
