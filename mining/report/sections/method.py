@@ -130,6 +130,6 @@ def _setting(name: str, value: Any) -> str:
         return "default"
     if isinstance(value, list | dict) and not value:
         return "none"
-    if isinstance(value, list):
+    if isinstance(value, list) or name == "categories":
         value = ", ".join(map(str, value))
     return wording.clipped(redact(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)))
