@@ -10,7 +10,7 @@ from mining.cli import main
 from mining.store import export
 
 FORMULAS = ["=1+1", "+44 calls cost more", "-5 degrees in town", "@desk says hello", " =cmd|'/c calc'!A0"]
-OTHERS = ["<r>a & b</r>", "007", "https://example.org/a", 'Café "x",\nsecond line', "{=SUM(A1)}"]
+OTHERS = ["<r>a & b</r>", "007", "https://example.org/a has moved", 'Café "x",\nsecond line', "{=SUM(A1)}"]
 THEMES = [
     f"{theme} {place}" for theme in ("police probe fire", "wheat prices rise") for place in ("north", "south") * 3
 ]
