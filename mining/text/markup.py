@@ -22,8 +22,8 @@ _ATTRIBUTES = r"\s[^<>=]*=[^<>]*"
 # Only HTML's own names make a bare tag, since a wire writes share codes as <AAPL.O>. A tag may be cut off at the end.
 _TAG = re.compile(
     rf"""
-      <(?P<hidden>script|style)(?:{_ATTRIBUTES})?> .*? (?:</(?P=hidden)>|\Z)
-    | <!-- .*? (?:-->|\Z)
+      <(?P<hidden>script|style)(?:{_ATTRIBUTES})?> (?:(?!<(?P=hidden)).)*? </(?P=hidden)>
+    | <!-- (?:(?!<!--).)*? -->
     | (?P<inline> </?(?:{_INLINE}) (?:\s*/?>|{_ATTRIBUTES}(?:>|\Z)) | <!\[CDATA\[ | \]\]> )
     | </?(?:{_BLOCK}) (?:\s*/?>|{_ATTRIBUTES}(?:>|\Z))
     | </[a-z][\w:-]*> | <[ovw]:[a-z]+> | <[a-z][\w:-]* (?:\s?/|\s[\w:-]+=["'][^<>]*) > | <!doctype[^<>]*>

@@ -11,7 +11,7 @@ from mining.store.folder import Folder
 
 # Every process of the job starts with this. Breaches are also printed, since clearing up ignores errors.
 RULES = """
-import fcntl, os, sys
+import contextlib, fcntl, os, sys
 
 def refuse(reason):
     os.write(2, f"Windows: {reason}\\n".encode())
@@ -24,7 +24,10 @@ def fsync(descriptor):
 def in_use():
     with open("/proc/self/maps") as maps:
         paths = {line.split(maxsplit=5)[-1].strip() for line in maps}
-    return paths | {os.path.realpath(f"/proc/self/fd/{number}") for number in os.listdir("/proc/self/fd")}
+    for number in os.listdir("/proc/self/fd"):
+        with contextlib.suppress(FileNotFoundError):  # another thread has closed it
+            paths.add(os.readlink(f"/proc/self/fd/{number}"))
+    return paths
 
 def check(event, arguments):
     if event in ("os.remove", "os.rename"):

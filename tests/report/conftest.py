@@ -7,8 +7,9 @@ from mining.demo import generate
 from tests.report.browsing import Reader, chromium, report_of
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
+    """Playwright keeps an event loop running in this thread, which other modules' tests must not meet."""
     if not shutil.which("chromium"):
         pytest.skip("chromium is not on PATH: run .ci/browser")
     with chromium() as browser:
@@ -22,7 +23,7 @@ def results(tmp_path_factory):
     return mining.run(rows, out, clusters="4..6", with_="topics,near-duplicates", keep="outlet", track="election")
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def opened(browser, results):
     reader = Reader(browser, report_of(results)).unfold()
     yield reader

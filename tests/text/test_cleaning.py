@@ -21,6 +21,8 @@ TEXTS = st.lists(st.none() | st.lists(st.sampled_from(PIECES), max_size=5).map("
         ("cafe\u0301", "café"),
         ("One. \r\n\r\n Two.\u2029Three.\n", "One.\nTwo.\nThree."),
         ('<span class="x"><B>Mill</b> shuts</span><br/>at <i>l</i>ast<img src="a', "Mill shuts at last"),
+        ("Why <!-- breaks old browsers", "Why <!-- breaks old browsers"),
+        ("Why the <script> tag is a risk", "Why the <script> tag is a risk"),
         ("&lt;p&gt;Mill shuts&lt;/p&gt;<!-- ad --><script>track()</script><o:p></o:p>", "Mill shuts"),
         ("\x1b[1;32mMill\x1b[0m shuts", "Mill shuts"),
         ("<![CDATA[Mill shuts]]>", "Mill shuts"),
