@@ -3,7 +3,7 @@
     python -m tests.benchmarks.scale YEAR.csv ALL_YEARS/ 20000000
 
 A corpus is a file, a folder, or a number of rows to generate. Each gets a new scheduler and workers, and its time for
-a row is compared with the first one's. With --s3 the job goes from MinIO to MinIO, scratch too, through a proxy that
+a row is compared with the first one's. With --s3 the job goes from MinIO to MinIO, through a proxy that
 counts requests and bytes. Needs Linux.
 """
 
