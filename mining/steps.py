@@ -11,7 +11,7 @@ from mining.corpus.partition import Partition
 from mining.settings import Settings
 from mining.store.commits import Snapshot, Tables
 from mining.store.folder import Folder
-from mining.store.ledger import Ledger, Parts
+from mining.store.ledger import FileRows, Ledger
 
 __all__ = ["Columns", "Corpus", "Journal", "Partition", "Steps", "Tables"]
 
@@ -27,8 +27,8 @@ class Journal:
     previous: Snapshot | None  # what an update or refit builds on
     is_update: bool  # whether `previous` holds rows, tallies and ledgers that the corpus adds to
     models: dict[str, Tables]  # of the features that the analysis needs
-    ledgers: dict[str, Parts] = field(default_factory=dict)  # assign to it to change what a ledger holds
-    tables: dict[str, Parts] = field(default_factory=dict)  # the files of big tables that `finish` writes whole
+    ledgers: dict[str, FileRows] = field(default_factory=dict)  # assign to it to change what a ledger holds
+    tables: dict[str, FileRows] = field(default_factory=dict)  # the files of big tables that `finish` writes whole
     notices: list[str] = field(default_factory=list)  # sentences for the closing summary
     findings: dict[str, Any] = field(default_factory=dict)  # JSON for the manifest
 
@@ -41,11 +41,11 @@ class Journal:
         """An update finds what the last commit left there."""
         return Ledger(self.out, self.ledgers.get(name, self.history.ledger(name) if self.history else {}))
 
-    def extend_ledger(self, name: str, written: Iterable[Parts]) -> None:
+    def extend_ledger(self, name: str, written: Iterable[FileRows]) -> None:
         self.ledgers[name] = self.ledger(name).parts | all_parts(written)
 
 
-def all_parts(written: Iterable[Parts]) -> Parts:
+def all_parts(written: Iterable[FileRows]) -> FileRows:
     return {path: rows for parts in written for path, rows in parts.items()}
 
 

@@ -13,7 +13,7 @@ from mining.brief import subjects
 from mining.brief.attention import needs_attention, refit_command
 from mining.brief.covered import Covered
 from mining.brief.items import Headline, Item
-from mining.brief.page import Brief, Entry, Line, Piece, Section
+from mining.brief.page import Brief, BriefPiece, BriefSection, Entry, Line
 from mining.brief.stories import stories_in
 from mining.errors import InputError
 from mining.queries import Place
@@ -45,25 +45,25 @@ def build(snapshot: Snapshot, since: Any, until: Any, job: Place | None) -> Brie
         return [_entry(item, note(item), last_day) for item in items]
 
     sections = [
-        Section("Top story", entries(stories.lead, _growth)),
-        Section("New stories", entries(stories.new, _growth)),
-        Section("Growing stories", entries(stories.growing, _growth)),
-        Section("Also in the news" if told else "In the news", entries(stories.alike, _size)),
-        Section("Busiest themes", [_named_entry(item, counted(item.rows, "headlines")) for item in themes]),
-        Section("Tracked phrases", _tracked_entries(tracked)),
-        Section("Needs attention", [[line] for line in attention]),
+        BriefSection("Top story", entries(stories.lead, _growth)),
+        BriefSection("New stories", entries(stories.new, _growth)),
+        BriefSection("Growing stories", entries(stories.growing, _growth)),
+        BriefSection("Also in the news" if told else "In the news", entries(stories.alike, _size)),
+        BriefSection("Busiest themes", [_named_entry(item, counted(item.rows, "headlines")) for item in themes]),
+        BriefSection("Tracked phrases", _tracked_entries(tracked)),
+        BriefSection("Needs attention", [[line] for line in attention]),
     ]
-    opening = [Piece(_scope(covered, days))]
+    opening = [BriefPiece(_scope(covered, days))]
     if covered.rows and not has_stories:
         opening += [
-            Piece(" These results have no stories. To follow them, run "),
+            BriefPiece(" These results have no stories. To follow them, run "),
             refit_command(snapshot, "--with stories"),
         ]
     elif covered.rows and not (told or stories.alike):
-        opening.append(Piece(" No story stands out."))
+        opening.append(BriefPiece(" No story stands out."))
     if attention:
         opening.append(
-            Piece(f" {counted(len(attention), 'things')} at the end need{'s' * (len(attention) == 1)} attention.")
+            BriefPiece(f" {counted(len(attention), 'things')} at the end need{'s' * (len(attention) == 1)} attention.")
         )
 
     found = {"lead": stories.lead, "new": stories.new, "growing": stories.growing}
@@ -110,19 +110,19 @@ def _growth(item: Item) -> str:
 
 
 def _line(headline: Headline, style: str | None = None) -> Line:
-    outlet = [Piece(f" ({clipped(headline.outlet, _LONGEST_NAME)})", "aside")] if headline.outlet else []
-    return [Piece(clipped(headline.text, _LONGEST_HEADLINE), style, headline.link), *outlet]
+    outlet = [BriefPiece(f" ({clipped(headline.outlet, _LONGEST_NAME)})", "aside")] if headline.outlet else []
+    return [BriefPiece(clipped(headline.text, _LONGEST_HEADLINE), style, headline.link), *outlet]
 
 
 def _entry(item: Item, note: str, last_day: date | None) -> Entry:
     first, *others = item.headlines
     is_old = item.last_date and last_day and (last_day - item.last_date).days > 1
     age = f" The latest is dated {day(item.last_date)}." if is_old and item.last_date else ""
-    return [_line(first, "strong"), *map(_line, others), [Piece(f"{note}.{age}", "aside")]]
+    return [_line(first, "strong"), *map(_line, others), [BriefPiece(f"{note}.{age}", "aside")]]
 
 
 def _named_entry(item: Item, note: str) -> Entry:
-    return [[Piece(item.name or "", "strong"), Piece(f": {note}.")], *map(_line, item.headlines)]
+    return [[BriefPiece(item.name or "", "strong"), BriefPiece(f": {note}.")], *map(_line, item.headlines)]
 
 
 def _tracked_entries(items: list[Item]) -> list[Entry]:
@@ -134,4 +134,4 @@ def _tracked_entries(items: list[Item]) -> list[Entry]:
 
     entries = [_named_entry(item, note(item)) for item in items if item.rows]
     absent = [f"“{item.name}”" for item in items if not item.rows]
-    return entries + ([[[Piece(f"Not mentioned: {', '.join(absent)}.")]]] if absent else [])
+    return entries + ([[[BriefPiece(f"Not mentioned: {', '.join(absent)}.")]]] if absent else [])

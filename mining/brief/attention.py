@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from mining.brief.page import Line, Piece
+from mining.brief.page import BriefPiece, Line
 from mining.collector import status as clock
 from mining.collector.status import ARTICLES_FILE, Status, duration
 from mining.errors import MiningError
@@ -27,25 +27,25 @@ def needs_attention(snapshot: Snapshot, inbox: Folder | None, since: datetime | 
         try:
             status = Status.read(folder)
         except MiningError as error:
-            lines.append([Piece(f"The state of the sources is not known: {error}")])
+            lines.append([BriefPiece(f"The state of the sources is not known: {error}")])
             continue
         if status:
             statuses.append(status)
         elif inbox:
-            lines.append([Piece(f"The collector has left no record in {inbox}.")])
+            lines.append([BriefPiece(f"The collector has left no record in {inbox}.")])
     for status in statuses:
         if max(each.collected for each in statuses) - status.collected < _RETIRED:
-            lines += [[Piece(said)] for said in _of_collector(status, snapshot, since)]
+            lines += [[BriefPiece(said)] for said in _of_collector(status, snapshot, since)]
     if (drift := manifest.findings.get("drift")) and drift["refit_due"]:
-        lines.append([Piece(f"{drift['reason']} A refit is due: "), refit_command(snapshot)])
+        lines.append([BriefPiece(f"{drift['reason']} A refit is due: "), refit_command(snapshot)])
     if rejected := manifest.added.rejected:
         said = f"{wording.counted(rejected, 'rows')} of the last {manifest.command} could not be read: "
-        lines.append([Piece(said), Piece(f"headlines show {shlex.quote(str(snapshot.out))} rejects", "code")])
+        lines.append([BriefPiece(said), BriefPiece(f"headlines show {shlex.quote(str(snapshot.out))} rejects", "code")])
     return lines
 
 
-def refit_command(snapshot: Snapshot, more: str = "") -> Piece:
-    return Piece(f"headlines update --out {shlex.quote(str(snapshot.out))} --refit {more}", "code")
+def refit_command(snapshot: Snapshot, more: str = "") -> BriefPiece:
+    return BriefPiece(f"headlines update --out {shlex.quote(str(snapshot.out))} --refit {more}", "code")
 
 
 def _inboxes(snapshot: Snapshot) -> list[Folder]:

@@ -19,17 +19,17 @@ _HEADING = "font-size:18px;margin:28px 0 10px;padding-bottom:4px;border-bottom:1
 _STYLES = {"strong": "font-weight:bold", "aside": "color:#595959;font-size:14px", "code": "font-family:monospace"}
 
 
-class Piece(NamedTuple):
+class BriefPiece(NamedTuple):
     text: str
     style: str | None = None  # strong, aside or code
     link: str | None = None
 
 
-Line = list[Piece]
+Line = list[BriefPiece]
 Entry = list[Line]
 
 
-class Section(NamedTuple):
+class BriefSection(NamedTuple):
     heading: str
     entries: list[Entry]
 
@@ -40,7 +40,7 @@ class Brief:
 
     title: str
     opening: Line
-    sections: list[Section]
+    sections: list[BriefSection]
     data: dict[str, Any]
 
     @property

@@ -29,7 +29,7 @@ _STALE = timedelta(days=7)
 
 
 @dataclass(frozen=True)
-class Stories:
+class StoryNews:
     lead: list[Item]  # a running story that outweighs every new one
     new: list[Item]
     growing: list[Item]
@@ -47,7 +47,7 @@ class _Gain(NamedTuple):
         return self.earlier_rows < _ROWS_OF_A_STORY
 
 
-def stories_in(covered: Covered, last_date: date | None) -> Stories:
+def stories_in(covered: Covered, last_date: date | None) -> StoryNews:
     gains, newest = _largest_gains(covered), np.flatnonzero(covered.is_covered)[-_COMPARED:]
     likeness = Likeness.of(covered, np.concatenate([newest, *(gain.positions[-_READ_OF_EACH:] for gain in gains)]))
     weighed = [(weight, gain) for gain in gains if (weight := _weight(gain, likeness, last_date))]
@@ -62,7 +62,7 @@ def stories_in(covered: Covered, last_date: date | None) -> Stories:
     lead, new_items, growing_items = ([_item(gain, likeness, covered) for gain in kind] for kind in chosen)
     alike = [Item.of(likeness.rows.take(group), covered.table.settings) for group in groups]
     untold = np.asarray(likeness.rows["position"])[np.setdiff1d(others, np.concatenate([others[:0], *groups]))]
-    return Stories(lead, new_items, growing_items, alike, untold)
+    return StoryNews(lead, new_items, growing_items, alike, untold)
 
 
 def _largest_gains(covered: Covered) -> list[_Gain]:

@@ -16,7 +16,7 @@ from mining.cli.terminal import Answer, bar, table_of
 from mining.store.filesystems import redact
 
 if TYPE_CHECKING:
-    from mining.queries.counting import Counts
+    from mining.queries.counting import QueryCounts
 
 EXAMPLE = """headlines count results '"climate change"' 'flood OR drought' --by month --to chart.html"""
 
@@ -65,7 +65,7 @@ def execute(arguments: argparse.Namespace) -> Answer:
     return Answer({}, shown + ["", *notes] * bool(notes))
 
 
-def _headings(counts: Counts) -> list[str]:
+def _headings(counts: QueryCounts) -> list[str]:
     lines = [f"Rows {counts.selection}"] if counts.selection else []
     for letter, series in zip(_letters(counts), counts.series, strict=True):
         lead = f"{letter}  " * bool(letter) + f"{series.reading}: " * bool(series.reading)
@@ -77,12 +77,12 @@ def _headings(counts: Counts) -> list[str]:
     return lines
 
 
-def _letters(counts: Counts) -> list[str]:
+def _letters(counts: QueryCounts) -> list[str]:
     """Short names for the queries' columns."""
     return [f"#{number}" for number in range(1, len(counts.series) + 1)] if len(counts.series) > 1 else [""]
 
 
-def _chart(counts: Counts, groups: int) -> Any:
+def _chart(counts: QueryCounts, groups: int) -> Any:
     letters = _letters(counts)
     rows, width = counts.table[: groups * len(letters)].to_pylist(), max(_CHART_WIDTH // len(letters), _NARROWEST_BAR)
     # With nothing selected, every share is 100%, and the rows are what is worth drawing.

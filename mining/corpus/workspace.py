@@ -10,7 +10,7 @@ from propcache.api import cached_property
 from mining.settings import Settings
 from mining.settings.job import TEXT_BYTES_A_ROW
 from mining.store.folder import Folder
-from mining.store.ledger import Parts
+from mining.store.ledger import FileRows
 from mining.text.words import stop_list
 
 
@@ -34,7 +34,7 @@ class Workspace:
         """A restart on other workers may cut other partitions, whose files must not pass for these."""
         return f"{self.run_folder}/{name}/part-{self.partition_rows}-{index:05d}.parquet"
 
-    def write_part(self, name: str, index: int, table: pa.Table) -> Parts:
+    def write_part(self, name: str, index: int, table: pa.Table) -> FileRows:
         """Write one file of a table or ledger that has many."""
         self.out.write_table(self.path(name, index), table)
         return {self.path(name, index): len(table)}

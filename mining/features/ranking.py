@@ -22,7 +22,7 @@ from mining.algorithms.totals import sum_by
 from mining.corpus.workspace import Workspace
 from mining.engine.shuffling import KeyRange
 from mining.steps import Corpus, Journal, Partition, all_parts
-from mining.store.ledger import Ledger, Parts
+from mining.store.ledger import FileRows, Ledger
 from mining.text.hashing import Hashes, chain_each, hash_64
 from mining.text.ngrams import add_counts
 
@@ -85,7 +85,7 @@ class Ranking:
 
     def _rebuild(
         self, keys: KeyRange, workspace: Workspace, common: Ledger, rare: Ledger
-    ) -> tuple[pa.Table, dict[str, Parts]]:
+    ) -> tuple[pa.Table, dict[str, FileRows]]:
         totals = self._add([*keys.entries, *common.between(keys.low, keys.high), *rare.between(keys.low, keys.high)])
         is_rare = pa.array(np.asarray(totals["count"]) <= _RARE)
         tiers = {"rare": totals.filter(is_rare), "common": totals.filter(pc.invert(is_rare))}
@@ -97,7 +97,7 @@ class Ranking:
 
     def _extend(
         self, keys: KeyRange, workspace: Workspace, common: Ledger, rare: Ledger, floors: NDArray[np.int64]
-    ) -> tuple[pa.Table, dict[str, Parts]]:
+    ) -> tuple[pa.Table, dict[str, FileRows]]:
         new = self._add(keys.entries)
         known = self._add([new, *common.lookup(np.asarray(new["key"]))])
         contenders = known.filter(np.asarray(known["count"]) + _RARE >= floors[self.lists(np.asarray(known["key"]))])
@@ -107,7 +107,7 @@ class Ranking:
     def _add(self, entries: list[pa.Table]) -> pa.Table:
         return sum_by(entries, ["key", *self.labels]) if self.labels else add_counts(entries)
 
-    def _write(self, workspace: Workspace, tier: str, keys: KeyRange, table: pa.Table) -> Parts:
+    def _write(self, workspace: Workspace, tier: str, keys: KeyRange, table: pa.Table) -> FileRows:
         return workspace.write_part(f"ledgers/{self.name}-{tier}", keys.index, table) if len(table) else {}
 
     def _best(self, totals: pa.Table) -> pa.Table:

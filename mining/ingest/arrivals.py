@@ -14,7 +14,7 @@ from mining.engine.lazy import Lazy
 from mining.engine.storage import Keep, Storage
 from mining.errors import InputError
 from mining.ingest import rejects, unfinished
-from mining.ingest.blocks import Block, Mask, hash_rows
+from mining.ingest.blocks import Mask, RowBlock, hash_rows
 from mining.ingest.judging import Hashed
 from mining.ingest.plan import Plan
 from mining.ingest.replacing import refuse_to_drop_rows
@@ -79,7 +79,7 @@ def arrive(plan: Plan, storage: Storage, workspace: Workspace) -> Arrivals:
         survey, blocks = _Survey(), list[Lazy]()
         for index, (found, [marks]) in enumerate(storage.keep(_hash, rows, habits, *context, label="hash rows")):
             survey.add(found)
-            blocks.append(Lazy(Block, index, rows[index], marks))
+            blocks.append(Lazy(RowBlock, index, rows[index], marks))
         origins = origins_of(plan, survey.digests)
         known = {digest for each in plan.stored_inputs.values() for digest in each.digests}
         copies = {at for at, digest in survey.digests.items() if digest.spelt()[-1] in known}
@@ -136,7 +136,7 @@ def _hash(
     lengths: list[int],
     anchors: np.typing.NDArray[np.uint64],
 ) -> _Survey:
-    block = Block(0, rows, hash_rows(rows, kept, habits))
+    block = RowBlock(0, rows, hash_rows(rows, kept, habits))
     keep(block.marks)
     sources, numbers, texts = np.asarray(rows["source"]), np.asarray(rows["row"]), block.mark("text")
     survey, anchored = _Survey(), np.isin(texts, anchors)

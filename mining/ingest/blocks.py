@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from mining.corpus.columns import CLEANED, from_cleaned
 from mining.settings import Settings
-from mining.store.ledger import Parts
+from mining.store.ledger import FileRows
 from mining.text.cleaning import clean
 from mining.text.habits import Habits
 from mining.text.hashing import chain_each, hash_64, hash_128
@@ -26,7 +26,7 @@ UNDATED = 2**22 - 1
 _DAYS_BEFORE_1970 = 2**20
 
 Mask = NDArray[np.bool_]
-Ledgers = dict[str, Parts]
+Ledgers = dict[str, FileRows]
 
 
 def row_schema(settings: Settings) -> pa.Schema:
@@ -79,7 +79,7 @@ def first_places(blocks: int) -> list[int]:
 
 
 @dataclass(frozen=True)
-class Block:
+class RowBlock:
     index: int
     rows: pa.Table
     marks: pa.Table  # from `hash_rows`; stored rows have some more
@@ -100,8 +100,8 @@ class Block:
             return np.full(len(self.rows), default, np.int8)
         return np.asarray(self.marks[name])
 
-    def where(self, wanted: Mask) -> Block:
-        return self if wanted.all() else Block(self.index, self.rows.filter(wanted), self.marks.filter(wanted))
+    def where(self, wanted: Mask) -> RowBlock:
+        return self if wanted.all() else RowBlock(self.index, self.rows.filter(wanted), self.marks.filter(wanted))
 
     def flagged(self, places: Any) -> Mask:
         flags = np.zeros(len(self.rows), np.bool_)

@@ -9,8 +9,8 @@ from mining.corpus.workspace import Workspace
 from mining.engine.lazy import Lazy
 from mining.engine.shuffling import KeyRange
 from mining.engine.storage import Storage
-from mining.ingest.blocks import Block, Mask, days_of, first_places, sorted_by_key
-from mining.store.ledger import Ledger, Parts
+from mining.ingest.blocks import Mask, RowBlock, days_of, first_places, sorted_by_key
+from mining.store.ledger import FileRows, Ledger
 
 LEDGER = "ledgers/texts"
 
@@ -20,7 +20,7 @@ _PLACE_BITS = 41
 
 def mark_duplicates(
     blocks: list[Lazy], stored: Ledger, storage: Storage, workspace: Workspace
-) -> tuple[list[Lazy], int, Parts]:
+) -> tuple[list[Lazy], int, FileRows]:
     """Each block's rows with `is_duplicate`, how many are, and the ledger's new files."""
     _, ranges = storage.shuffle_by_key(_send, blocks, label="hash texts")
     starts = first_places(len(blocks))
@@ -31,14 +31,14 @@ def mark_duplicates(
     return rows, sum(count for count, _ in judged), {path: n for _, parts in judged for path, n in parts.items()}
 
 
-def _send(block: Block) -> tuple[pa.Table, None]:
+def _send(block: RowBlock) -> tuple[pa.Table, None]:
     """A stored row that was the first of its text stays so, whatever its date."""
     days = days_of(block.rows).astype(np.int64) * (block.mark("was_first", 0) == 0)
     ranks = days << _PLACE_BITS | block.places
     return sorted_by_key({"key": block.mark("repeats"), "check": block.mark("repeats_check"), "rank": ranks}), None
 
 
-def _judge(keys: KeyRange, workspace: Workspace, stored: Ledger) -> tuple[pa.Table, tuple[int, Parts]]:
+def _judge(keys: KeyRange, workspace: Workspace, stored: Ledger) -> tuple[pa.Table, tuple[int, FileRows]]:
     new = pa.concat_tables(keys.entries)
     new = new.take(np.argsort(np.asarray(new["key"]), kind="stable"))
     is_first = _is_first(new, stored.lookup(np.asarray(new["key"])))
@@ -48,7 +48,7 @@ def _judge(keys: KeyRange, workspace: Workspace, stored: Ledger) -> tuple[pa.Tab
     return pa.table({"place": places}), (len(places), written)
 
 
-def _marked(block: Block, pieces: list[pa.Table]) -> pa.Table:
+def _marked(block: RowBlock, pieces: list[pa.Table]) -> pa.Table:
     return block.rows.append_column("is_duplicate", pa.array(block.flagged(pa.concat_tables(pieces)["place"])))
 
 

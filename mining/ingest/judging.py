@@ -12,7 +12,7 @@ from mining.corpus.workspace import Workspace
 from mining.engine.lazy import Lazy, together
 from mining.engine.storage import Storage
 from mining.ingest import duplicates, names, passed_over, sightings
-from mining.ingest.blocks import Block, Ledgers
+from mining.ingest.blocks import Ledgers, RowBlock
 from mining.ingest.sightings import Fate
 from mining.store.ledger import Ledger
 from mining.store.manifest import whole_of
@@ -79,8 +79,8 @@ def judge(hashed: Hashed, held: Ledgers, documents: int, commit: int, storage: S
     )
 
 
-def _added(block: Block, fates: NDArray[np.int8], index: int) -> Block:
-    return Block(index, block.rows_to_store, block.marks).where(fates == Fate.ADDED)
+def _added(block: RowBlock, fates: NDArray[np.int8], index: int) -> RowBlock:
+    return RowBlock(index, block.rows_to_store, block.marks).where(fates == Fate.ADDED)
 
 
 def _with_sources_named(rows: pa.Table, sources: pa.Array) -> pa.Table:

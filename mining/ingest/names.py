@@ -22,9 +22,9 @@ from mining.corpus.workspace import Workspace
 from mining.engine.lazy import Lazy
 from mining.engine.shuffling import KeyRange
 from mining.engine.storage import Storage
-from mining.ingest.blocks import Block, Mask, days_of, first_places, in_runs, sorted_by_key
+from mining.ingest.blocks import Mask, RowBlock, days_of, first_places, in_runs, sorted_by_key
 from mining.ingest.links import HEADLINES_OF_A_SHARED_NAME, Links
-from mining.store.ledger import Ledger, Parts
+from mining.store.ledger import FileRows, Ledger
 from mining.text.hashing import chain_each, hash_64
 
 LEDGER = "ledgers/names"
@@ -64,7 +64,7 @@ class Named(NamedTuple):
 
 def match(
     blocks: list[Lazy], files: NDArray[np.int32], stored: Ledger, storage: Storage, workspace: Workspace
-) -> tuple[list[Lazy], Parts]:
+) -> tuple[list[Lazy], FileRows]:
     """Each block's `Named`, and the ledger's new files. `files` numbers the file that each source is part of."""
     counters, ranges = storage.shuffle_by_key(_send, blocks, files, label="hash links")
     starts, context = first_places(len(blocks)), (workspace, stored, len(files))
@@ -76,7 +76,7 @@ def match(
     return named, {path: rows for _, written in judged for path, rows in written.items()}
 
 
-def _send(block: Block, files: NDArray[np.int32]) -> tuple[pa.Table, NDArray[np.int32]]:
+def _send(block: RowBlock, files: NDArray[np.int32]) -> tuple[pa.Table, NDArray[np.int32]]:
     """The block's names, and those of its files that have the id 0 or 1."""
     rows, links = block.rows, Links(block.rows["link"])
     ids, articles, file = _ids(rows), links.article, files[np.asarray(rows["source"])]
@@ -94,7 +94,7 @@ def _send(block: Block, files: NDArray[np.int32]) -> tuple[pa.Table, NDArray[np.
     return sorted_by_key(entries), np.unique(file[_holds(pc.is_in(ids, pa.array(["0", "1"])))])
 
 
-def _judge(keys: KeyRange, workspace: Workspace, stored: Ledger, files: int) -> tuple[pa.Table, tuple[Any, Parts]]:
+def _judge(keys: KeyRange, workspace: Workspace, stored: Ledger, files: int) -> tuple[pa.Table, tuple[Any, FileRows]]:
     """How each row whose name came before stands to the first row with that name."""
     new = pa.concat_tables(keys.entries).sort_by([("key", "ascending"), ("place", "ascending")])
     new, names = new.append_column("is_shared", pa.repeat(False, len(new))), np.asarray(new["key"])
@@ -140,7 +140,7 @@ def _evidence_in(new: pa.Table, votes: NDArray[np.int64], answers: pa.Table, fil
     return np.stack([*shared, met, agreed, last_agreed])
 
 
-def _named(block: Block, pieces: list[pa.Table], files: NDArray[np.int32], evidence: _Evidence) -> Named:
+def _named(block: RowBlock, pieces: list[pa.Table], files: NDArray[np.int32], evidence: _Evidence) -> Named:
     table = pa.concat_tables(pieces)
     answers = {name: np.asarray(table[name]) for name in table.column_names}
     file, kind, places = answers["file"], answers["kind"], answers["place"]

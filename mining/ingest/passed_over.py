@@ -14,11 +14,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from mining.corpus.workspace import Workspace
-from mining.ingest.blocks import Block, row_schema
+from mining.ingest.blocks import RowBlock, row_schema
 from mining.ingest.sightings import Fate
 from mining.store.commits import Snapshot
 from mining.store.folder import Folder
-from mining.store.ledger import Parts, slice_keys
+from mining.store.ledger import FileRows, slice_keys
 from mining.store.positions import starts_of
 
 LEDGER = "ledgers/passed_over"
@@ -26,7 +26,7 @@ LEDGER = "ledgers/passed_over"
 _OF_THE_ROW = "row:"  # a kept column may have any name
 
 
-def store(item: tuple[Block, NDArray[np.int8], int], names: pa.Array, commit: int, workspace: Workspace) -> Parts:
+def store(item: tuple[RowBlock, NDArray[np.int8], int], names: pa.Array, commit: int, workspace: Workspace) -> FileRows:
     """`item` is a block, its fates, and the number of documents before it."""
     block, fates, start = item
     is_passed = fates == Fate.PASSED_OVER

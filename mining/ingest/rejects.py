@@ -22,7 +22,7 @@ from mining.ingest.staging import Staged
 from mining.ingest.unfinished import START, is_among
 from mining.settings.reading import ReadingSettings
 from mining.sources import REJECTS
-from mining.store.ledger import Parts
+from mining.store.ledger import FileRows
 from mining.store.manifest import Unfinished
 from mining.text.hashing import Hashes, chain_each, hash_64
 
@@ -36,7 +36,7 @@ _FEW = 3  # so few rejects say nothing about a small file, unless they are over 
 class Rejects:
     """All that OUT will hold."""
 
-    parts: Parts
+    parts: FileRows
     reasons: Counter[str]
     added: NDArray[np.int64]  # by source
     unfinished: dict[int, Unfinished]  # by source
@@ -95,11 +95,11 @@ def refuse_too_many(rejects: Rejects, copies: Collection[int], staged: Staged, p
     )
 
 
-def _carried_on(plan: Plan, cut: list[Unfinished], workspace: Workspace) -> tuple[Parts, Counter[str]]:
+def _carried_on(plan: Plan, cut: list[Unfinished], workspace: Workspace) -> tuple[FileRows, Counter[str]]:
     stored = plan.base.parts("rejects") if plan.base else {}
     if not (cut or plan.must_rebuild):
         return stored, Counter(plan.base.manifest.reject_reasons if plan.base else {})
-    parts, reasons = Parts(), Counter[str]()
+    parts, reasons = FileRows(), Counter[str]()
     for index, path in enumerate(stored):
         rejects = plan.out.read_table(path)
         is_forgotten = np.asarray(pc.is_in(rejects["source"], pa.array(plan.forgotten, pa.string())))
@@ -139,7 +139,7 @@ def _survey(
     return np.array(rejects["source"]), hashes, unfinished
 
 
-def _store(item: tuple[int, pa.Table, Mask], names: pa.Array, workspace: Workspace) -> tuple[Parts, Counter[str]]:
+def _store(item: tuple[int, pa.Table, Mask], names: pa.Array, workspace: Workspace) -> tuple[FileRows, Counter[str]]:
     index, rejects, is_new = item
     rejects = rejects.set_column(0, "source", names.take(rejects["source"])).filter(is_new)
     return workspace.write_part("rejects", index, rejects), Counter(rejects["reason"].to_pylist())

@@ -12,7 +12,7 @@ from mining.engine.lazy import Lazy
 from mining.engine.shuffling import KeyRange
 from mining.engine.storage import Storage
 from mining.errors import InputError
-from mining.ingest.blocks import Block, hash_rows, sorted_by_key
+from mining.ingest.blocks import RowBlock, hash_rows, sorted_by_key
 from mining.ingest.options import under_stored_names
 from mining.ingest.plan import Plan
 from mining.ingest.revisits import is_gone
@@ -63,7 +63,7 @@ def _stored(out: Folder, path: str, doubtful: list[str], finished: list[Unfinish
     return rows.filter(rows["source"].is_valid())
 
 
-def _read_now(block: Block) -> pa.Table:
+def _read_now(block: RowBlock) -> pa.Table:
     return block.rows.set_column(0, "source", pa.array(np.full(len(block.rows), _READ_NOW, np.int32)))
 
 

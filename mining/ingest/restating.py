@@ -17,7 +17,7 @@ from mining.corpus.workspace import Workspace
 from mining.engine.lazy import Lazy
 from mining.engine.storage import Keep, Storage
 from mining.ingest import passed_over
-from mining.ingest.blocks import Block, hash_rows, row_schema, stored_names
+from mining.ingest.blocks import RowBlock, hash_rows, row_schema, stored_names
 from mining.ingest.holdings import Holdings
 from mining.ingest.intake import Intake
 from mining.ingest.judging import Hashed, judge
@@ -48,7 +48,7 @@ def restate(
             habits = learn_habits(texts, plan.base.manifest.counts.documents, Habits(), storage.engine)
         context = (columns, names, outlets, cut, bool(cut or plan.forgotten or plan.outlets), habits, workspace)
         loaded = storage.keep(_load, stretches, *context, label="load stored rows")
-        blocks = [Lazy(Block, index, *tables) for index, tables in enumerate(kept for _, kept in loaded if kept)]
+        blocks = [Lazy(RowBlock, index, *tables) for index, tables in enumerate(kept for _, kept in loaded if kept)]
         hashed = Hashed(blocks, names, [known.origin for known in inputs], any(has_names for has_names, _ in loaded))
         judged = judge(hashed, {}, 0, plan.commit, storage, workspace)
 

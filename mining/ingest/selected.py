@@ -17,7 +17,7 @@ from mining.corpus.workspace import Workspace
 from mining.engine.lazy import Lazy
 from mining.engine.storage import Keep, Storage
 from mining.ingest import duplicates, rejects
-from mining.ingest.blocks import Block, hash_rows, row_schema, stored_names
+from mining.ingest.blocks import RowBlock, hash_rows, row_schema, stored_names
 from mining.ingest.focus import VOLUME, Focus, Picked
 from mining.ingest.holdings import Holdings
 from mining.ingest.intake import Intake
@@ -49,7 +49,7 @@ def take_selected(focus: Focus, stored: Snapshot | None, storage: Storage, works
         # Format 1 cut no outlet's name from a text, and judged no language.
         learned = None if "bare_text" in columns else learn_habits(tables, focus.rows, Habits(), storage.engine)
         loaded = storage.keep(_load, tables, learned, workspace, label="load selected rows")
-        blocks = [Lazy(Block, index, *kept) for index, (_, kept) in enumerate(loaded)]
+        blocks = [Lazy(RowBlock, index, *kept) for index, (_, kept) in enumerate(loaded)]
         ledger = Ledger(workspace.out, held.ledgers.get(duplicates.LEDGER, {}))
         rows, repeats, written = duplicates.mark_duplicates(blocks, ledger, storage, workspace)
 
@@ -117,7 +117,7 @@ def _read(shares: list[_Share], stored: list[str], workspace: Workspace) -> pa.T
 
 def _load(rows: pa.Table, keep: Keep, habits: Habits | None, workspace: Workspace) -> tuple[Counter[str], int]:
     """Keep the rows and their hashes; count those of each source, and the undated ones."""
-    block = Block(0, rows, hash_rows(rows, workspace.settings.keep, habits))
+    block = RowBlock(0, rows, hash_rows(rows, workspace.settings.keep, habits))
     rows = block.rows_to_store
     if CLEANED not in rows.column_names:
         rows = rows.append_column(CLEANED, from_cleaned(analysed(rows), rows["text"].combine_chunks()))

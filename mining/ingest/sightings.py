@@ -22,10 +22,10 @@ from mining.corpus.workspace import Workspace
 from mining.engine.lazy import Lazy, together
 from mining.engine.shuffling import KeyRange
 from mining.engine.storage import Storage
-from mining.ingest.blocks import ROW_BITS, Block, Mask, first_places, in_runs, sorted_by_key
+from mining.ingest.blocks import ROW_BITS, Mask, RowBlock, first_places, in_runs, sorted_by_key
 from mining.ingest.links import Links
 from mining.ingest.names import Named
-from mining.store.ledger import Ledger, Parts
+from mining.store.ledger import FileRows, Ledger
 from mining.text.hashing import Hashes, hash_64
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class Sighted:
     by_block: NDArray[np.int64]  # rows, by fate
     by_source: NDArray[np.int64]  # likewise
     undated: NDArray[np.int64]  # added rows, by source
-    ledger: Parts
+    ledger: FileRows
 
 
 def judge(
@@ -73,7 +73,7 @@ def judge(
     return Sighted(fates, by_block, by_source, undated, {path: n for *_, parts in judged for path, n in parts.items()})
 
 
-def _send(item: tuple[Block, Named | None]) -> tuple[pa.Table, None]:
+def _send(item: tuple[RowBlock, Named | None]) -> tuple[pa.Table, None]:
     block, named = item
     rows, nothing = block.rows, np.zeros(len(block.rows), np.bool_)
     named = named or Named(nothing, nothing, nothing)
@@ -173,7 +173,7 @@ def _must_be_new(rows: pd.DataFrame, alike: list[str], listing: str, labels: lis
     return np.asarray(rises(least, groups))
 
 
-def _fates(block: Block, pieces: list[pa.Table]) -> NDArray[np.int8]:
+def _fates(block: RowBlock, pieces: list[pa.Table]) -> NDArray[np.int8]:
     answers, fates = pa.concat_tables(pieces), np.zeros(len(block.rows), np.int8)
     fates[np.asarray(answers["place"]) - (block.index << ROW_BITS)] = answers["fate"]
     return fates

@@ -36,7 +36,7 @@ _MOST_SPLIT_FILES = 1_000  # so many files keep the workers busy as they are
 
 
 @dataclass(frozen=True)
-class Block:
+class StagedBlock:
     """Records that wait in storage. Their `source` column is an index into the run's sources."""
 
     table: Lazy
@@ -85,8 +85,8 @@ class Reading:
 @dataclass(frozen=True)
 class Staged:
     readings: list[Reading]  # one for each source
-    rows: list[Block]
-    rejects: list[Block]
+    rows: list[StagedBlock]
+    rejects: list[StagedBlock]
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ def stage(sources: list[Source], storage: Storage, workspace: Workspace) -> Stag
         for blocks, kept in ((staged.rows, result.rows), (staged.rejects, result.rejects)):
             for each in kept:
                 table = Lazy(_renumbered, tables[each.number], before) if before else tables[each.number]
-                blocks.append(Block(table, each.size, each.sources))
+                blocks.append(StagedBlock(table, each.size, each.sources))
         for number, reading in result.readings.items():
             staged.readings[number].add(reading)
     staged.readings[:] = [Reading(changed=True) if reading.changed else reading for reading in staged.readings]

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mining.engine.tasks import Engine
-from mining.ingest.blocks import DETAILS, Block, Mask
+from mining.ingest.blocks import DETAILS, Mask, RowBlock
 from mining.ingest.plan import Plan
 from mining.store.manifest import Input, Unfinished
 from mining.text.hashing import chain_each, hash_64
@@ -35,7 +35,7 @@ class Suspect:
     source: int
 
 
-def described(block: Block, at: int, source: str) -> Unfinished:
+def described(block: RowBlock, at: int, source: str) -> Unfinished:
     [row] = block.rows.select(["row", "text", "date"]).slice(at, 1).to_pylist()
     day, mark = row["date"] and row["date"].isoformat(), _marks(block, np.array([at]))[0]
     return Unfinished(source=source, row=row["row"], start=row["text"][:START], date=day, mark=mark)
@@ -83,7 +83,7 @@ def is_among(rows: pa.Table, lines: list[Unfinished], column: str = "text") -> M
     return found
 
 
-def _look(block: Block, suspects: list[Suspect]) -> list[list[bool]]:
+def _look(block: RowBlock, suspects: list[Suspect]) -> list[list[bool]]:
     """For each, whether the line is there as it was, whole in its place, or whole anywhere, as after a sort."""
     signs = []
     for suspect in suspects:
@@ -105,7 +105,7 @@ def _may_be_cut(line: Unfinished, day: date | None, has_same_text: bool) -> bool
     return stored == day or (has_same_text and day.day >= 10 and stored == day.replace(day=day.day // 10))
 
 
-def _marks(block: Block, at: np.typing.NDArray[np.intp]) -> list[str]:
+def _marks(block: RowBlock, at: np.typing.NDArray[np.intp]) -> list[str]:
     marks = block.mark("content")[at]
     for name in ("text", *DETAILS):
         marks = chain_each(marks, hash_64(block.rows[name].take(at).combine_chunks()))

@@ -14,7 +14,7 @@ from mining.registry import Analysis
 from mining.settings import Settings, own_fields
 from mining.steps import Journal, Steps, all_parts
 from mining.store.commits import Snapshot, Tables, read_tables, write_tables
-from mining.store.ledger import Parts
+from mining.store.ledger import FileRows
 from mining.store.manifest import Files
 
 _JOURNAL = ("notices", "findings", "ledgers")
@@ -50,13 +50,13 @@ class Finished:
     model: Files
     tally: Files
     tables: Files
-    parts: dict[str, Parts]  # of the tables that grow with the corpus
+    parts: dict[str, FileRows]  # of the tables that grow with the corpus
 
 
 @dataclass(frozen=True)
 class _Tallied:
     tally: Tables
-    parts: dict[str, Parts] = field(default_factory=dict)
+    parts: dict[str, FileRows] = field(default_factory=dict)
 
 
 def checked_steps(settings: Settings) -> dict[str, Steps]:
@@ -107,7 +107,7 @@ def finish(done: set[str], prepared: Prepared, *used: Prepared) -> Finished:
         return Finished(name, journal, prepared.model, tally, write_tables(out, folder, tables), parts)
 
 
-def write_documents(done: set[str], corpus: Corpus, *prepared: Prepared) -> Parts:
+def write_documents(done: set[str], corpus: Corpus, *prepared: Prepared) -> FileRows:
     corpus = corpus.joined(each.corpus for each in prepared)
     with corpus.engine.stage("documents"):
         return all_parts(corpus.map(_write_documents, done, label="write documents"))
@@ -150,7 +150,7 @@ def _annotate(partition: Partition, declared: tuple[str, ...], steps: Steps) -> 
     return columns
 
 
-def _write_documents(partition: Partition, done: set[str]) -> Parts:
+def _write_documents(partition: Partition, done: set[str]) -> FileRows:
     return _write(partition, {"documents": partition.rows}, done)["documents"]
 
 
@@ -158,7 +158,7 @@ def _tally(partition: Partition, steps: Steps, done: set[str]) -> _Tallied:
     return _Tallied(steps.tally(partition), _write(partition, steps.itemise(partition), done))
 
 
-def _write(partition: Partition, tables: Tables, done: set[str]) -> dict[str, Parts]:
+def _write(partition: Partition, tables: Tables, done: set[str]) -> dict[str, FileRows]:
     workspace, parts = partition.workspace, {}
     for name, table in tables.items():
         if (path := workspace.path(name, partition.index)) not in done:

@@ -16,7 +16,7 @@ from mining.ingest.plan import Plan
 from mining.pipeline.analysing import Basis, Finished
 from mining.store.commits import Snapshot
 from mining.store.compaction import compact
-from mining.store.ledger import Parts
+from mining.store.ledger import FileRows
 from mining.store.manifest import Manifest
 
 _LIBRARIES = (
@@ -28,7 +28,9 @@ _FULL_LEDGER_FILE = 1_000_000
 _REASONS_KEPT = 20
 
 
-def record(plan: Plan, basis: Basis, intake: Intake, corpus: Corpus, documents: Parts, *finished: Finished) -> Snapshot:
+def record(
+    plan: Plan, basis: Basis, intake: Intake, corpus: Corpus, documents: FileRows, *finished: Finished
+) -> Snapshot:
     """Describe the state that publishing would make current."""
     held, history = intake.held, basis.previous if basis.is_update else None
     parts = {"documents": (history.parts("documents") if history else {}) | documents}
@@ -79,9 +81,9 @@ def record(plan: Plan, basis: Basis, intake: Intake, corpus: Corpus, documents: 
 
 
 def _compacted(
-    tables: dict[str, Parts], ledgers: dict[str, Parts], workspace: Workspace
-) -> tuple[dict[str, Parts], dict[str, Parts]]:
-    def merged(name: str, parts: Parts, full_size: int, sort_by: str | None = None) -> Parts:
+    tables: dict[str, FileRows], ledgers: dict[str, FileRows], workspace: Workspace
+) -> tuple[dict[str, FileRows], dict[str, FileRows]]:
+    def merged(name: str, parts: FileRows, full_size: int, sort_by: str | None = None) -> FileRows:
         # An update with no new rows writes empty files. One stays if it is all there is, for its columns.
         parts = {path: rows for path, rows in parts.items() if rows} or dict(list(parts.items())[:1])
         return compact(

@@ -23,7 +23,7 @@ MOST_GROUPS = 1_000_000
 _MEASURES = ("query", "label", "rows", "total", "share", "tone", "is_complete")
 
 
-class Series(NamedTuple):
+class CountSeries(NamedTuple):
     """One query, over all groups."""
 
     reading: str  # with its operators and brackets written out; empty if there is no query
@@ -32,11 +32,11 @@ class Series(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Counts:
+class QueryCounts:
     snapshot: Snapshot
     table: pa.Table  # the keys, `query` if there are queries, `rows`, `total`, `share` and `tone`; by group, then query
     groupings: dict[str, Grouping]  # by the name of its column in the table
-    series: list[Series]
+    series: list[CountSeries]
     total: int
     selection: Selection
     tone: str | None  # the column that `tone` is the mean of
@@ -69,7 +69,7 @@ class Counts:
         export_answer("count", self.table, lambda: count_page(self), to, self.snapshot)
 
 
-def count(snapshot: Snapshot, queries: Sequence[str], by: Sequence[str] | None, selection: Selection) -> Counts:
+def count(snapshot: Snapshot, queries: Sequence[str], by: Sequence[str] | None, selection: Selection) -> QueryCounts:
     parsed: dict[str, Query] = {query: parse(query) for query in queries}
     table = StoredTable(snapshot)
     is_dated = snapshot.manifest.first_date is not None
@@ -90,9 +90,9 @@ def count(snapshot: Snapshot, queries: Sequence[str], by: Sequence[str] | None, 
     keyed = {f"{each.name}_" if each.name in _MEASURES else each.name: each for each in groupings}
     rows = _spread(_ordered(sums, groupings), keyed, list(parsed), table, selection)
     totals = {name: int(sums[name].to_numpy().sum()) for name in sums.column_names[len(groupings) :]}
-    series = [Series(str(each.query), totals[f"rows{at}"], each.other_forms) for at, each in enumerate(matchers)]
-    series = series or [Series("", totals["rows0"], [])]
-    return Counts(snapshot, rows, keyed, series, totals["total"], selection, table.tone)
+    series = [CountSeries(str(each.query), totals[f"rows{at}"], each.other_forms) for at, each in enumerate(matchers)]
+    series = series or [CountSeries("", totals["rows0"], [])]
+    return QueryCounts(snapshot, rows, keyed, series, totals["total"], selection, table.tone)
 
 
 def _tally(

@@ -20,7 +20,7 @@ _SLACK = 1.1
 _HOPE = 0.6  # the cosine with the query that a word is allowed, until its pieces are looked at
 
 
-class Meaning:
+class MeaningMeasure:
     def __init__(self, index: Index, query: Tokens) -> None:
         if index.space is None:
             out = index.snapshot.out

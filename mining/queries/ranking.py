@@ -60,9 +60,9 @@ def _scorer(index: Index, text: str, measure: str, ngram: int) -> Scorer:
     with interpreted():
         query = split_words(clean(pa.array([text])))
     if measure == "meaning":
-        from mining.queries.meaning import Meaning
+        from mining.queries.meaning import MeaningMeasure
 
-        return Meaning(index, query)
+        return MeaningMeasure(index, query)
     return Cosine(index, query) if measure == "cosine" else Jaccard(query, ngram)
 
 

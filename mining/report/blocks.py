@@ -86,7 +86,7 @@ class Table(Block):
     rest_in: str = ""  # the stored table with more rows than these, which the filter cannot search
 
 
-class Words(NamedTuple):
+class CloudWords(NamedTuple):
     """The contents of a word cloud, heaviest first."""
 
     words: Sequence[tuple[str, float]]
@@ -98,10 +98,10 @@ class Cloud(Block):
     macro = "cloud"
 
     name: str
-    cases: dict[str, Words]  # by the value of the control that it follows
+    cases: dict[str, CloudWords]  # by the value of the control that it follows
 
 
-class Piece(NamedTuple):
+class MarkedPiece(NamedTuple):
     """A stretch of a text, marked if it has a tag."""
 
     text: str
@@ -110,7 +110,7 @@ class Piece(NamedTuple):
 
 
 class Quote(NamedTuple):
-    pieces: Sequence[Piece]
+    pieces: Sequence[MarkedPiece]
     note: str = ""
     heading: str = ""
 

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from mining.report import charts, wording
 from mining.report.blocks import Section
 from mining.report.sections import build_sections, overview
-from mining.report.stored import Cluster, Stored
+from mining.report.stored import ShownCluster, Stored
 
 _STATIC = Path(__file__).with_name("static")
 _SCRIPTS = ("state.js", "tables.js", "clouds.js", "charts.js", "drawing.js", "picking.js", "turning.js", "address.js")
@@ -65,7 +65,7 @@ def _environment() -> Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.filters |= {"count": wording.count, "percent": wording.percent}
-    environment.tests["cluster"] = lambda value: isinstance(value, Cluster)
+    environment.tests["cluster"] = lambda value: isinstance(value, ShownCluster)
     return environment
 
 

@@ -14,7 +14,7 @@ from propcache.api import cached_property
 from mining.algorithms.periods import are_strays, rows_by_day
 from mining.algorithms.tones import Tone, tones_by_cluster
 from mining.report import palette, wording
-from mining.report.timeline import Timeline, timeline_of_sentiment, timeline_of_trends
+from mining.report.timeline import ShownTimeline, timeline_of_sentiment, timeline_of_trends
 from mining.store.commits import Snapshot
 from mining.text.sentiment_labels import METHODS, Method
 
@@ -24,7 +24,7 @@ _LONGEST_HEADLINE = 40  # words, on average
 
 
 @dataclass(frozen=True)
-class Cluster:
+class ShownCluster:
     id: int
     label: str
     size: int
@@ -67,10 +67,10 @@ class Stored:
         return groups
 
     @cached_property
-    def clusters(self) -> dict[int, Cluster]:
+    def clusters(self) -> dict[int, ShownCluster]:
         """By id, the largest first."""
         clusters = [
-            Cluster(
+            ShownCluster(
                 row["cluster"],
                 wording.clipped(row["label"], 120),
                 row["size"],
@@ -84,7 +84,7 @@ class Stored:
         return {cluster.id: cluster for cluster in sorted(clusters, key=lambda cluster: -cluster.size)}
 
     @property
-    def themes(self) -> list[Cluster]:
+    def themes(self) -> list[ShownCluster]:
         """The clusters whose members have a subject in common, the largest first; all of them if none has."""
         return [each for each in self.clusters.values() if not each.is_mixture] or list(self.clusters.values())
 
@@ -131,7 +131,7 @@ class Stored:
         return (days.min().item(), days.max().item()) if len(days) else None
 
     @cached_property
-    def timeline(self) -> Timeline | None:
+    def timeline(self) -> ShownTimeline | None:
         """None unless there are two periods to compare."""
         if self.has("trends"):
             return timeline_of_trends(self.table("trends"), self.unit, self.counted)

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from propcache.api import cached_property
 
-from mining.algorithms.periods import Timeline as DatedRows
+from mining.algorithms.periods import ShownTimeline as DatedRows
 from mining.algorithms.periods import are_strays, period_of
 from mining.report import wording
 from mining.settings import Settings
@@ -91,7 +91,7 @@ class Calendar:
 
 
 @dataclass(frozen=True)
-class Timeline:
+class ShownTimeline:
     """Totals by period and cluster. A cluster of None stands for the whole corpus."""
 
     calendar: Calendar
@@ -123,18 +123,22 @@ class Timeline:
         return "" if self.solid.all() else " A gap is a period with few texts or none."
 
     @cached_property
-    def steady(self) -> Timeline:
+    def steady(self) -> ShownTimeline:
         """With periods joined until they hold enough texts for shares and means."""
         texts = self.total("counted")
         joined = min(int(np.ceil(_FEWEST_TEXTS / max(texts.mean(), 0.01))), len(texts) // _FEWEST_PERIODS)
         return self._joining(joined)
 
-    def within(self, periods: int) -> Timeline:
+    def within(self, periods: int) -> ShownTimeline:
         """With periods joined until there are no more than this many."""
         return self._joining(-(-len(self.calendar.starts) // periods))
 
-    def _joining(self, periods: int) -> Timeline:
-        return Timeline(replace(self.calendar, step=self.calendar.step * periods), self.table) if periods > 1 else self
+    def _joining(self, periods: int) -> ShownTimeline:
+        return (
+            ShownTimeline(replace(self.calendar, step=self.calendar.step * periods), self.table)
+            if periods > 1
+            else self
+        )
 
     @cached_property
     def _sums(self) -> dict[str, dict[Any, Series]]:
@@ -142,7 +146,7 @@ class Timeline:
         return {name: self.calendar.sums(self.table, self.table[name], "cluster") for name in columns}
 
 
-def timeline_of_trends(trends: pa.Table, unit: str, counted: str) -> Timeline | None:
+def timeline_of_trends(trends: pa.Table, unit: str, counted: str) -> ShownTimeline | None:
     columns = {name: trends[name] for name in ("period", "cluster", "is_complete", "rows")}
     scores = {name: trends[method.column] for name, method in METHODS.items() if method.column in trends.column_names}
     columns["scored"] = trends["scored" if "scored" in trends.column_names else counted]  # format 1 scored every row
@@ -150,7 +154,7 @@ def timeline_of_trends(trends: pa.Table, unit: str, counted: str) -> Timeline | 
     return _timeline(pa.table(columns | sums | {"counted": trends[counted]}), unit)
 
 
-def timeline_of_sentiment(sentiment: pa.Table) -> Timeline | None:
+def timeline_of_sentiment(sentiment: pa.Table) -> ShownTimeline | None:
     """For a run without `trends`. Each row of the corpus is in the table once for each method."""
     table = sentiment.filter(sentiment["period"].is_valid())
     methods, scores = np.asarray(table["method"]), np.asarray(pc.multiply(table["mean"], table["count"]))
@@ -165,7 +169,7 @@ def timeline_of_sentiment(sentiment: pa.Table) -> Timeline | None:
     return _timeline(pa.table(columns), "month")
 
 
-def timeline_of_topics(trends: pa.Table, counted: str) -> Timeline | None:
+def timeline_of_topics(trends: pa.Table, counted: str) -> ShownTimeline | None:
     """With topics in place of clusters. A text counts towards each topic by its weight there."""
     periods, places = np.unique(_days(trends), return_inverse=True)
     texts = np.bincount(places, np.asarray(trends[counted]))[places] * np.asarray(trends["share"])
@@ -173,7 +177,7 @@ def timeline_of_topics(trends: pa.Table, counted: str) -> Timeline | None:
     return _timeline(pa.table(columns | {"cluster": trends["topic"], "counted": texts}), _unit_of(periods.tolist()))
 
 
-def timeline_of_categories(daily: pa.Table, settings: Settings, counted: str) -> Timeline | None:
+def timeline_of_categories(daily: pa.Table, settings: Settings, counted: str) -> ShownTimeline | None:
     """With categories in place of clusters. From their tally, which unlike their trends has the rows that fit none."""
     days = DatedRows.of(daily, settings)
     totals = days.gather(daily, ["category"])
@@ -187,9 +191,9 @@ def _unit_of(starts: list[date]) -> str:
     return "week" if all(start.weekday() == 0 for start in starts) else "day"
 
 
-def _timeline(table: pa.Table, unit: str) -> Timeline | None:
+def _timeline(table: pa.Table, unit: str) -> ShownTimeline | None:
     calendar = Calendar.of(table, unit, len(table["cluster"].unique()))
-    return Timeline(calendar, table) if calendar else None
+    return ShownTimeline(calendar, table) if calendar else None
 
 
 def _days(table: pa.Table) -> Days:

@@ -32,7 +32,7 @@ _LONGEST = 100
 _NO_DAY = np.iinfo(np.int32).min
 
 
-class Reading(NamedTuple):
+class DateReading(NamedTuple):
     kind: Kind
     month_first: int = _NO_DAY  # days since 1970
     day_first: int = _NO_DAY
@@ -112,10 +112,10 @@ def _without_time_of_day(values: pa.StringArray) -> pa.StringArray:
 
 
 @lru_cache(maxsize=2**16)
-def _read_day(value: str) -> Reading:
+def _read_day(value: str) -> DateReading:
     value = value if value.isdecimal() else clean_one(value).lower()
     if value in MISSING:
-        return Reading(Kind.MISSING)
+        return DateReading(Kind.MISSING)
     if number := re.fullmatch(r"'?(-?\d+)(\.\d+)?( @.*)?", value):
         return _plain(_day_of_number(number[1]))
     numbers = re.findall(r"\d+", value)
@@ -123,7 +123,7 @@ def _read_day(value: str) -> Reading:
         day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
         return _plain(_day(year, month, day))
     if not (parts := _NUMBERS.fullmatch(value)):
-        return Reading(Kind.UNREADABLE)
+        return DateReading(Kind.UNREADABLE)
     first, separator, second, last = parts.groups()
     if len(first) == 4:
         return _plain(_day(first, second, last))
@@ -132,11 +132,11 @@ def _read_day(value: str) -> Reading:
         return _plain(day_first)
     ends = (int(first), int(last)) if len(last) == 2 else None
     kind = Kind.DAY_FIRST if month_first == _NO_DAY else Kind.MONTH_FIRST if day_first == _NO_DAY else Kind.EITHER
-    return Reading(kind, month_first, day_first, separator.join(["N", "N", "Y" * len(last)]), ends)
+    return DateReading(kind, month_first, day_first, separator.join(["N", "N", "Y" * len(last)]), ends)
 
 
-def _plain(day: int) -> Reading:
-    return Reading(Kind.UNREADABLE if day == _NO_DAY else Kind.PLAIN, day, day)
+def _plain(day: int) -> DateReading:
+    return DateReading(Kind.UNREADABLE if day == _NO_DAY else Kind.PLAIN, day, day)
 
 
 def _day(year: str, month: str | int, day: str) -> int:

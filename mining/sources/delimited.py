@@ -32,7 +32,7 @@ _DECLARATION = re.compile(r'"?sep=(.)"?[^\w\r\n]*(\r\n|\r|\n)', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Sample:
+class TableSample:
     """The start of a file, split at one delimiter."""
 
     delimiter: str
@@ -121,7 +121,7 @@ def _start_of(text: bytes) -> str:
     return listed([text[:200].decode(errors="ignore").removeprefix('"')])
 
 
-def take_sample(head: bytes, settings: ReadingSettings) -> Sample:
+def take_sample(head: bytes, settings: ReadingSettings) -> TableSample:
     """The start of the file, split at the delimiter that shows a header, or else at the most regular one."""
     text = head.decode(errors="ignore")
     if declared := _DECLARATION.match(text):
@@ -138,13 +138,13 @@ def take_sample(head: bytes, settings: ReadingSettings) -> Sample:
     if headed := [sample for sample in samples if sample.header and sample.header.filled >= fewest_names]:
         return max(headed, key=lambda sample: sample.merit)
     if regular.regularity > 0.3:
-        return Sample(regular.delimiter, regular.rows, regular.starts, None)
+        return TableSample(regular.delimiter, regular.rows, regular.starts, None)
     if any(asked.isdecimal() and asked != "1" for asked in (*asked_texts([], settings), settings.date_column or "")):
         return max(samples, key=lambda sample: usual_width(sample.rows))
     return _split(text, 0, _NO_DELIMITER, settings)
 
 
-def _split(text: str, start: int, delimiter: str, settings: ReadingSettings) -> Sample:
+def _split(text: str, start: int, delimiter: str, settings: ReadingSettings) -> TableSample:
     lines = io.StringIO(text, newline="")
     lines.seek(start)
     rows, starts, previous = [], [len(text[:start].encode())], start
@@ -154,7 +154,7 @@ def _split(text: str, start: int, delimiter: str, settings: ReadingSettings) -> 
         previous = lines.tell()
     if len(rows) > 1 and starts[-1] > _SAMPLE_END:  # the sample ends within this row
         rows.pop()
-    return Sample(delimiter, rows, starts, find_header(rows, settings))
+    return TableSample(delimiter, rows, starts, find_header(rows, settings))
 
 
 def _parse_records(data: bytes, delimiter: str, columns: Columns, done: int) -> Records:

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from mining.errors import ConflictError, DamageError, InputError
 from mining.store.folder import Folder
-from mining.store.ledger import Parts
+from mining.store.ledger import FileRows
 from mining.store.manifest import FORMAT_VERSION, Files, Manifest
 from mining.store.seals import sealed
 
@@ -38,11 +38,11 @@ class Snapshot:
         with self.out.parquet(self.files(table)[0]) as file:
             return file.schema_arrow
 
-    def parts(self, table: str) -> Parts:
+    def parts(self, table: str) -> FileRows:
         """The files of a table that grows with the corpus; none if there is no such table."""
         return {path: self.manifest.file_rows[path] for path in self.manifest.tables.get(table, [])}
 
-    def ledger(self, name: str) -> Parts:
+    def ledger(self, name: str) -> FileRows:
         return {path: self.manifest.file_rows[path] for path in self.manifest.ledgers.get(name, [])}
 
     def model(self, analysis: str) -> Tables:

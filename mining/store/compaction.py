@@ -5,12 +5,12 @@ from itertools import takewhile
 import pyarrow as pa
 
 from mining.store.folder import Folder
-from mining.store.ledger import Parts
+from mining.store.ledger import FileRows
 
 _SMALL_FILES_ALLOWED = 8
 
 
-def compact(out: Folder, parts: Parts, path: str, full_size: int, *, sort_by: str | None = None) -> Parts:
+def compact(out: Folder, parts: FileRows, path: str, full_size: int, *, sort_by: str | None = None) -> FileRows:
     """Merge the newest files into one at `path` if too many are small. Rows keep their order unless sorted."""
     due = _due(parts, full_size)
     if not due:
@@ -20,7 +20,7 @@ def compact(out: Folder, parts: Parts, path: str, full_size: int, *, sort_by: st
     return {part: rows for part, rows in parts.items() if part not in due} | {path: len(merged)}
 
 
-def _due(parts: Parts, full_size: int) -> list[str]:
+def _due(parts: FileRows, full_size: int) -> list[str]:
     small = list(takewhile(lambda part: parts[part] < full_size // 2, reversed(parts)))[::-1]
     if len(small) <= _SMALL_FILES_ALLOWED:
         return []

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from mining.store.folder import Folder
 
-Parts = dict[str, int]
+FileRows = dict[str, int]
 """Files relative to OUT, in order, each with its number of rows."""
 
 
@@ -21,7 +21,7 @@ class Ledger:
     """A base and the deltas of later updates. Files may overlap, so a key can be in several."""
 
     out: Folder
-    parts: Parts = field(default_factory=dict)
+    parts: FileRows = field(default_factory=dict)
 
     @property
     def rows(self) -> int:

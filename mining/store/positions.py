@@ -7,19 +7,19 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from mining.store.folder import Folder
-from mining.store.ledger import Parts
+from mining.store.ledger import FileRows
 
 
-def starts_of(parts: Parts) -> dict[str, int]:
+def starts_of(parts: FileRows) -> dict[str, int]:
     """The position of each file's first row."""
     return dict(zip(parts, np.cumsum([0, *parts.values()]).tolist(), strict=False))
 
 
-def texts_at(out: Folder, documents: Parts, positions: NDArray[Any]) -> pa.ChunkedArray:
+def texts_at(out: Folder, documents: FileRows, positions: NDArray[Any]) -> pa.ChunkedArray:
     return rows_at(out, documents, positions, ["text"])["text"]
 
 
-def rows_at(out: Folder, documents: Parts, positions: NDArray[Any], columns: list[str]) -> pa.Table:
+def rows_at(out: Folder, documents: FileRows, positions: NDArray[Any], columns: list[str]) -> pa.Table:
     """Columns of text, in the order asked for, reading only the files that hold one of the rows."""
     distinct, order = np.unique(positions, return_inverse=True)
     tables = [pa.schema(dict.fromkeys(columns, pa.string())).empty_table()]

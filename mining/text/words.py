@@ -48,7 +48,7 @@ _ELIDING = ("fr", "it", "ca")
 
 
 @dataclass(frozen=True)
-class Section:
+class LanguageSection:
     """A stretch of a vocabulary that is in one language."""
 
     language: str
@@ -65,7 +65,7 @@ class Words:
 
     tokens: Tokens
     stop_list: frozenset[str]  # for English
-    foreign: tuple[Section, ...] = ()  # these close the vocabulary
+    foreign: tuple[LanguageSection, ...] = ()  # these close the vocabulary
 
     @classmethod
     def of(cls, tokens: Tokens, languages: pa.StringArray | None, settings: TextSettings) -> Words:
@@ -87,12 +87,16 @@ class Words:
         ids[positions] = kept + places[encoded.indices.to_numpy()]
         vocabulary = pa.concat_arrays([tokens.vocabulary[:kept], tokens.vocabulary.take(entries % size)])
         sizes = np.bincount(entries // size, minlength=len(codes)).tolist()
-        sections = [Section(code, stop_list(settings, code), size) for code, size in zip(codes, sizes, strict=True)]
+        sections = [
+            LanguageSection(code, stop_list(settings, code), size) for code, size in zip(codes, sizes, strict=True)
+        ]
         return cls(Tokens(vocabulary, ids, tokens.offsets), sections[0].stop_list, tuple(sections[1:]))
 
-    def by_language(self) -> Iterator[tuple[Section, pa.StringArray]]:
+    def by_language(self) -> Iterator[tuple[LanguageSection, pa.StringArray]]:
         """The vocabulary, a section at a time, less elided articles: "l'eau" is "eau"."""
-        english = Section(ENGLISH, self.stop_list, len(self.tokens.vocabulary) - sum(s.size for s in self.foreign))
+        english = LanguageSection(
+            ENGLISH, self.stop_list, len(self.tokens.vocabulary) - sum(s.size for s in self.foreign)
+        )
         start = 0
         for section in (english, *self.foreign):
             words = self.tokens.vocabulary[start : start + section.size]

@@ -6,7 +6,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from mining.brief.page import Brief, Piece, Section
+from mining.brief.page import Brief, BriefPiece, BriefSection
 
 MARKS = [*"\\`*_[]()<>|~!#&;-+=.:\"' \n\t\x1bé", "1.", "<script>", "&amp;", "![a](b)", "http://a.b", "word", "---"]
 texts = st.lists(st.sampled_from(MARKS), max_size=8).map(lambda parts: "".join(parts) + "end")
@@ -35,8 +35,13 @@ class Page(HTMLParser):
 @given(texts, texts, links)
 @example("1. Ends with a bang!", "# Not a heading", "https://a.example/x_(y)?a=1&copy;")
 def test_whatever_a_headline_or_link_holds_it_stays_text(first, second, link):
-    entry = [[Piece(first, "strong", link), Piece(f" ({second})", "aside")], [Piece(second, None, link)]]
-    brief = Brief("Title", [Piece(first)], [Section("Heading", [entry, [[Piece(second)], [Piece(first, "code")]]])], {})
+    entry = [[BriefPiece(first, "strong", link), BriefPiece(f" ({second})", "aside")], [BriefPiece(second, None, link)]]
+    brief = Brief(
+        "Title",
+        [BriefPiece(first)],
+        [BriefSection("Heading", [entry, [[BriefPiece(second)], [BriefPiece(first, "code")]]])],
+        {},
+    )
     expected = f"Title {first} Heading {first} ({second}) {second} {second} {first}".replace("\x1b", " ").split()
     from_markdown = Page(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(brief.markdown))
     from_html = Page(brief.html.partition("<body>")[2])

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from mining.algorithms.kmeans.centres import Centres
 from mining.algorithms.labels import LISTED_TERMS, distinctiveness, name_clusters, top_columns
 from mining.algorithms.vectors import from_codes, to_vectors, unit
-from mining.analyses.clusters.phrases import Phrase, leading_phrases
+from mining.analyses.clusters.phrases import LabelPhrase, leading_phrases
 from mining.analyses.clusters.sample import Sample
 from mining.features.meaning.space import Space
 from mining.features.meaning.subjects import subjects
@@ -77,7 +77,7 @@ def name_by_meaning(space: Space, centres: Centres, sample: Sample, vocabulary: 
     return pa.table({"label": _told_apart(chosen), "is_mixture": is_mixture})
 
 
-def _by_phrases(phrases: Sequence[Phrase]) -> list[Option]:
+def _by_phrases(phrases: Sequence[LabelPhrase]) -> list[Option]:
     options = []
     for count in range(1, min(len(phrases), 3) + 1):
         cover = float(np.any([phrase.rows for phrase in phrases[:count]], axis=0).mean())
@@ -92,7 +92,7 @@ def _by_subjects(
     votes: NDArray[np.float64],
     everywhere: NDArray[np.float64],
     is_close: NDArray[np.bool_],
-    phrases: Sequence[Phrase],
+    phrases: Sequence[LabelPhrase],
 ) -> list[Option]:
     """One to three narrow subjects, or one or two of any breadth."""
     names = space.tables["subjects"]["subject"].to_pylist()

@@ -22,16 +22,16 @@ HABIT = 0.5  # a neighbour joins the phrase if it stands there in more than this
 _WORD = re.compile(r"\w+(?:[.&]\w+)*[+#]*")
 
 
-class Phrase(NamedTuple):
+class LabelPhrase(NamedTuple):
     text: str
     rows: NDArray[np.bool_]  # the members that have its term
 
 
 def leading_phrases(
     texts: pa.StringArray, weights: csr_array, columns: NDArray[np.intp], terms: Sequence[str]
-) -> list[Phrase]:
+) -> list[LabelPhrase]:
     """For the terms in `columns`, best first. A term that an earlier phrase holds or echoes counts towards that one."""
-    phrases: list[Phrase] = []
+    phrases: list[LabelPhrase] = []
     for column, rows in zip(columns, weights[:, columns].toarray().T > 0, strict=True):
         term = terms[column].lower()
         echoed = [phrase for phrase in phrases if any(term[:5] == word[:5] for word in phrase.text.lower().split())]
@@ -39,7 +39,7 @@ def leading_phrases(
             echoed[0].rows[rows] = True
         elif len(phrases) < MOST_PHRASES and rows.any():
             words = [_WORD.findall(text) for text in texts.filter(rows)[:TEXTS_READ].to_pylist()]
-            phrases.append(Phrase(_as_written(term, words), rows))
+            phrases.append(LabelPhrase(_as_written(term, words), rows))
     return phrases
 
 

@@ -23,7 +23,7 @@ from mining.engine.shuffling import KeyRange
 from mining.features.tagging import TaggingSettings
 from mining.features.tagging.steps import marked
 from mining.steps import Journal, Tables, all_parts
-from mining.store.ledger import Parts
+from mining.store.ledger import FileRows
 from mining.text.hashing import hash_64
 
 RANKED = 1_000  # of each kind
@@ -87,7 +87,7 @@ def count_names(corpus: Corpus, journal: Journal, directory: Directory, settings
     return tables
 
 
-def _store_finds(partition: Partition, starts: list[int]) -> Parts:
+def _store_finds(partition: Partition, starts: list[int]) -> FileRows:
     """The `key` is the place of the mention's row among all the stored rows."""
     mentions = mentions_of(partition)
     finds = mentions.set_column(0, "key", pc.add(mentions["position"], starts[partition.index]).cast(pa.uint64()))
@@ -117,7 +117,7 @@ def _count(
     directory: Directory,
     ranked: pa.Array,
     followed: pa.Array,
-) -> tuple[Tables, Parts]:
+) -> tuple[Tables, FileRows]:
     finds = workspace.out.read_table(file[1])
     resolved = directory.resolve(finds)
     columns = {name: finds[name] for name in ("source", "row", "date", "start", "end", "text")}
@@ -139,7 +139,7 @@ def _count(
     return _merge([(sums, workspace.write_part("entity_mentions", file[0], mentions))])
 
 
-def _merge(results: list[tuple[Tables, Parts]]) -> tuple[Tables, Parts]:
+def _merge(results: list[tuple[Tables, FileRows]]) -> tuple[Tables, FileRows]:
     sums = {name: sum_by((tables[name] for tables, _ in results), _KEYS[name]) for name in results[0][0]}
     return sums, all_parts(parts for _, parts in results)
 

@@ -25,7 +25,7 @@ from mining.corpus.partition import Partition
 from mining.corpus.workspace import Workspace
 from mining.engine.shuffling import KeyRange
 from mining.steps import Journal, Steps, Tables
-from mining.store.ledger import Ledger, Parts
+from mining.store.ledger import FileRows, Ledger
 from mining.store.positions import texts_at
 
 _LEDGER = "ledgers/near_duplicates"
@@ -83,7 +83,7 @@ def _fingerprints(starts: list[int], partition: Partition) -> pa.Table:
 
 def _settle(
     keys: KeyRange, workspace: Workspace, history: Ledger, threshold: float
-) -> tuple[pa.Table, tuple[Parts, pa.Table]]:
+) -> tuple[pa.Table, tuple[FileRows, pa.Table]]:
     """The groups of the new rows. For the driver, the ledger's new file and the most repeated groups."""
     sent = pa.concat_tables(keys.entries)
     sent = sent.set_column(sent.column_names.index("position"), "position", pc.add(sent["position"], history.rows))

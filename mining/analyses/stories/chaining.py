@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from mining.analyses.stories.grouping import FEWEST_WORDINGS, breaks_out
 from mining.analyses.stories.profiles import TERMS_KEPT, Profiles, best_of_each, heaviest, similar_pairs, sum_rows, unit
-from mining.analyses.stories.windows import Calendar, Window
+from mining.analyses.stories.windows import WeekCalendar, Window
 
 _LEAST_LINK = 0.25  # the cosine of a group with the story that it continues
 _FADE_A_WEEK = 0.5  # of a chapter's weight in its story's profile
@@ -51,7 +51,7 @@ class Running:
     pace: NDArray[np.float32]  # wordings a day, around each day of the window's week
 
     @classmethod
-    def near(cls, window: Window, calendar: Calendar, chapters: Chapters) -> Running:
+    def near(cls, window: Window, calendar: WeekCalendar, chapters: Chapters) -> Running:
         distances = {other: weeks for other, weeks in calendar.near(window).items() if other in chapters}
         table = pa.concat_tables([CHAPTERS.empty_table(), *(chapters[other] for other in distances)])
         sizes = [len(chapters[other]) for other in distances]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from mining.algorithms.top import places_in_group
 from mining.algorithms.vectors import from_vectors, to_codes
-from mining.analyses.stories.windows import UNDATED, WINDOW_ROWS, Calendar, Window, weeks_of, window_keys
+from mining.analyses.stories.windows import UNDATED, WINDOW_ROWS, WeekCalendar, Window, weeks_of, window_keys
 from mining.corpus.building import build_corpus
 from mining.corpus.columns import feature_column, is_feature
 from mining.engine.lazy import Lazy, together
@@ -28,7 +28,7 @@ _POSITION = feature_column("position")
 ByWeek = dict[int, int]
 
 
-def gather(corpus: Corpus, journal: Journal, earlier: Calendar, batches: list[list[Window]]) -> list[Lazy]:
+def gather(corpus: Corpus, journal: Journal, earlier: WeekCalendar, batches: list[list[Window]]) -> list[Lazy]:
     """For each batch, lists of tables that hold its rows in the order of `documents`, each with its window's `key`."""
     weeks = {window.week for batch in batches for window in batch}
     stored = {week: earlier.rows_in(week) for week in weeks}

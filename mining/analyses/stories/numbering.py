@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 
 from mining.analyses.stories.chaining import Chapters, days_in
 from mining.analyses.stories.profiles import Profiles, best_of_each, similar_pairs
-from mining.analyses.stories.windows import Calendar
+from mining.analyses.stories.windows import WeekCalendar
 
 _SAME_CHAPTER = 0.5  # cosine
 
 
-def inherited_ids(found: Chapters, count: int, old: Chapters, calendar: Calendar, last_id: int) -> NDArray[np.int32]:
+def inherited_ids(
+    found: Chapters, count: int, old: Chapters, calendar: WeekCalendar, last_id: int
+) -> NDArray[np.int32]:
     """The id to publish for each of the stories found, which are numbered from 1 to `count`; index 0 is unused.
 
     An old id goes to the story that has most of its chapters again. Other stories get ids that were never used.

@@ -15,7 +15,7 @@ from mining.analyses.stories.chaining import CHAPTERS, Chapters, Running, link
 from mining.analyses.stories.gathering import count_weeks, gather
 from mining.analyses.stories.numbering import inherited_ids
 from mining.analyses.stories.totals import STORIES, renewed, summarise
-from mining.analyses.stories.windows import Calendar, Window
+from mining.analyses.stories.windows import WeekCalendar, Window
 from mining.engine.lazy import together
 from mining.steps import Corpus, Journal, Partition, Steps, Tables, all_parts
 from mining.store.commits import Snapshot
@@ -41,7 +41,7 @@ class Stories(Steps):
 
     def finish(self, tally: Tables, corpus: Corpus, journal: Journal) -> Tables:
         history, workspace = journal.history, corpus.workspace
-        placed = _place_rows(corpus, journal, Calendar.of(tally["weeks"]), _calendar_of(history))
+        placed = _place_rows(corpus, journal, WeekCalendar.of(tally["weeks"]), _calendar_of(history))
         members = (history.parts("story_members") if history else {}) | all_parts(each.members for each in placed)
         journal.tables["story_members"] = members or workspace.write_part("story_members", 0, _MEMBERS.empty_table())
         stories = history.table("stories").cast(STORIES) if history else STORIES.empty_table()
@@ -54,7 +54,7 @@ class Stories(Steps):
         return {"stories": renewed(stories, changed)}
 
 
-def _place_rows(corpus: Corpus, journal: Journal, calendar: Calendar, earlier: Calendar) -> list[tasks.Placed]:
+def _place_rows(corpus: Corpus, journal: Journal, calendar: WeekCalendar, earlier: WeekCalendar) -> list[tasks.Placed]:
     workspace, runs = corpus.workspace, calendar.in_batches(calendar.grown_since(earlier))
     batches = [tasks.Batch(number, windows) for number, windows in enumerate(runs)]
     items = list(map(together, batches, gather(corpus, journal, earlier, runs) if runs else []))
@@ -80,7 +80,9 @@ def _place_rows(corpus: Corpus, journal: Journal, calendar: Calendar, earlier: C
     return corpus.engine.map(tasks.place, items, workspace, calendar, chapters, label="place headlines")
 
 
-def _link_all(groups: dict[Window, pa.Table], calendar: Calendar, corpus: Corpus, journal: Journal) -> StoriesOfGroups:
+def _link_all(
+    groups: dict[Window, pa.Table], calendar: WeekCalendar, corpus: Corpus, journal: Journal
+) -> StoriesOfGroups:
     """Go through the windows in order of time, and add their chapters to the ledger."""
     known = ledgers.read_chapters(journal.ledger(ledgers.CHAPTERS), chain.from_iterable(map(calendar.near, groups)))
     last_id, stories, written = _last_id(journal.history), {}, {}
@@ -104,7 +106,7 @@ def _link_all(groups: dict[Window, pa.Table], calendar: Calendar, corpus: Corpus
 
 def _inherit(found: Chapters, count: int, previous: Snapshot) -> NDArray[np.int32]:
     calendar, ledger = _calendar_of(previous), Ledger(previous.out, previous.ledger(ledgers.CHAPTERS))
-    old = ledgers.read_chapters(ledger, calendar.grown_since(Calendar.of(None)))
+    old = ledgers.read_chapters(ledger, calendar.grown_since(WeekCalendar.of(None)))
     return inherited_ids(found, count, old, calendar, _last_id(previous))
 
 
@@ -123,8 +125,8 @@ def _summarise(corpus: Corpus, journal: Journal, placed: list[tasks.Placed]) -> 
     return pa.concat_tables([STORIES.empty_table(), *corpus.engine.map(summarise, items, label="sum up stories")])
 
 
-def _calendar_of(snapshot: Snapshot | None) -> Calendar:
-    return Calendar.of(snapshot.tally("stories").get("weeks") if snapshot else None)
+def _calendar_of(snapshot: Snapshot | None) -> WeekCalendar:
+    return WeekCalendar.of(snapshot.tally("stories").get("weeks") if snapshot else None)
 
 
 def _last_id(snapshot: Snapshot | None) -> int:

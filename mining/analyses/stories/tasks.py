@@ -17,19 +17,19 @@ from mining.analyses.stories.grouping import by_day, evidence_of, find_groups
 from mining.analyses.stories.profiles import Profiles, sum_rows
 from mining.analyses.stories.titles import describe
 from mining.analyses.stories.totals import totals_of
-from mining.analyses.stories.weighing import TermCounts, count_new, weigh, weighted
-from mining.analyses.stories.windows import Calendar, Window
+from mining.analyses.stories.weighing import WindowTerms, count_new, weigh, weighted
+from mining.analyses.stories.windows import WeekCalendar, Window
 from mining.analyses.stories.wordings import Wordings, read_words
 from mining.corpus.workspace import Workspace
 from mining.engine.storage import Keep
 from mining.features.meaning.rows import COLUMN
-from mining.store.ledger import Ledger, Parts, slice_keys
+from mining.store.ledger import FileRows, Ledger, slice_keys
 
 _OF_A_MEMBER = ["key", "source", "row", "position", "date", "outlet", "is_duplicate", "tone"]
 
 
 @dataclass(frozen=True)
-class Batch:
+class WindowBatch:
     number: int
     windows: list[Window]
 
@@ -41,15 +41,19 @@ class Batch:
 class Placed:
     """What the last pass made of a batch."""
 
-    members: Parts
-    placed: Parts
-    totals: Parts
+    members: FileRows
+    placed: FileRows
+    totals: FileRows
     descriptions: pa.Table  # a title and terms for each story in each window that gave it rows
 
 
 def count_terms(
-    item: tuple[Batch, tuple[list[pa.Table], ...]], keep: Keep, workspace: Workspace, earlier: Calendar, placed: Ledger
-) -> Parts:
+    item: tuple[WindowBatch, tuple[list[pa.Table], ...]],
+    keep: Keep,
+    workspace: Workspace,
+    earlier: WeekCalendar,
+    placed: Ledger,
+) -> FileRows:
     """Keep the rows, each with its words and the `story` that it is already in, and their lexicon."""
     batch, pieces = item
     rows = pa.concat_tables(piece for piece in chain.from_iterable(pieces) if len(piece))
@@ -69,11 +73,11 @@ def count_terms(
     return workspace.write_part(ledgers.TERMS, batch.number, pa.concat_tables(counts))
 
 
-def group(item: tuple[Batch, pa.Table, pa.Table, Ledger], keep: Keep, calendar: Calendar) -> list[pa.Table]:
+def group(item: tuple[WindowBatch, pa.Table, pa.Table, Ledger], keep: Keep, calendar: WeekCalendar) -> list[pa.Table]:
     """Each window's groups, as `link` takes them. Keep each wording's `group`, and each term's `weight`."""
     batch, rows, lexicon, terms = item
     entries = ledgers.by_window(terms, chain.from_iterable(map(calendar.usual_for, batch.windows)))
-    counts = {window: TermCounts.from_entries(each) for window, each in entries.items()}
+    counts = {window: WindowTerms.from_entries(each) for window, each in entries.items()}
     found, of_wordings, of_terms = [], [], []
     for window, wordings in batch.wordings(rows, lexicon):
         weights = weigh(wordings, [counts[other] for other in calendar.usual_for(window)])
@@ -93,9 +97,9 @@ def group(item: tuple[Batch, pa.Table, pa.Table, Ledger], keep: Keep, calendar: 
 
 
 def place(
-    item: tuple[Batch, pa.Table, pa.Table, pa.Table, pa.Table, list[NDArray[np.int32]]],
+    item: tuple[WindowBatch, pa.Table, pa.Table, pa.Table, pa.Table, list[NDArray[np.int32]]],
     workspace: Workspace,
-    calendar: Calendar,
+    calendar: WeekCalendar,
     all_chapters: Ledger,
 ) -> Placed:
     """Give rows their stories: that of their group, or else one that they match. A row never leaves its story."""
@@ -116,7 +120,7 @@ def place(
         descriptions.append(ledgers.keyed(window, describe(wordings, words, stories, np.unique(joining))))
     members = pa.concat_tables(added)
 
-    def write(name: str, table: pa.Table) -> Parts:
+    def write(name: str, table: pa.Table) -> FileRows:
         return workspace.write_part(name, batch.number, table) if len(table) else {}
 
     return Placed(

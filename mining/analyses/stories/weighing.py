@@ -27,14 +27,14 @@ _RAREST_SHARE = 3e-4
 
 
 @dataclass(frozen=True)
-class TermCounts:
+class WindowTerms:
     """The fresh uses of each term in one window."""
 
     terms: Hashes  # ascending
     counts: NDArray[np.int64]
 
     @classmethod
-    def from_entries(cls, entries: pa.Table) -> TermCounts:
+    def from_entries(cls, entries: pa.Table) -> WindowTerms:
         terms, places = np.unique(np.asarray(entries["term"]), return_inverse=True)
         return cls(terms, np.bincount(places, np.asarray(entries["count"])).astype(np.int64))
 
@@ -76,14 +76,14 @@ def weighted(uses: csr_array, weights: NDArray[np.float32]) -> csr_array:
 
 
 def count_new(wordings: Wordings, stored_rows: int) -> pa.Table:
-    """What the rows after the stored ones add to the window's `TermCounts`."""
+    """What the rows after the stored ones add to the window's `WindowTerms`."""
     stored, (users, columns) = int(wordings.first_rows.searchsorted(stored_rows)), wordings.fresh_uses
     columns, counts = np.unique(columns[users >= stored], return_counts=True)
     terms = np.concatenate([_ALL_WORDINGS, wordings.terms[columns]])
     return pa.table({"term": terms, "count": np.concatenate([[len(wordings) - stored], counts]).astype(np.int32)})
 
 
-def weigh(wordings: Wordings, usual: list[TermCounts]) -> Weights:
+def weigh(wordings: Wordings, usual: list[WindowTerms]) -> Weights:
     """A term surges if the week, or one of its days, has several times its usual share of fresh uses."""
     if usual:
         shares, sureness = _usual_shares(wordings.terms, usual), min(len(usual) / _WEEKS_TO_BE_SURE, 1)
@@ -120,7 +120,7 @@ def _is_routine(wordings: Wordings, fresh: NDArray[np.int64]) -> NDArray[np.bool
     return np.asarray(is_in_form | is_in_label)
 
 
-def _usual_shares(terms: Hashes, usual: list[TermCounts]) -> NDArray[np.float64]:
+def _usual_shares(terms: Hashes, usual: list[WindowTerms]) -> NDArray[np.float64]:
     """Each term's busiest third of the weeks is left out, so that an earlier story does not pass for the rule."""
     shares = np.sort(np.column_stack([each.of(terms) / each.wordings for each in usual]))
     calm = shares[:, : len(usual) - len(usual) // 3]

@@ -60,14 +60,14 @@ def window_keys(weeks: NDArray[np.int64], places: NDArray[np.int64]) -> NDArray[
 
 
 @dataclass(frozen=True)
-class Calendar:
+class WeekCalendar:
     """The weeks that have rows, in order, and how many each has."""
 
     weeks: NDArray[np.int64]
     rows: NDArray[np.int64]
 
     @classmethod
-    def of(cls, totals: pa.Table | None) -> Calendar:
+    def of(cls, totals: pa.Table | None) -> WeekCalendar:
         return cls(*(np.asarray(totals[name] if totals else [], np.int64) for name in ("week", "rows")))
 
     def rows_in(self, week: int) -> int:
@@ -77,7 +77,7 @@ class Calendar:
     def size(self, window: Window) -> int:
         return min(max(self.rows_in(window.week) - window.part * WINDOW_ROWS, 0), WINDOW_ROWS)
 
-    def grown_since(self, earlier: Calendar) -> list[Window]:
+    def grown_since(self, earlier: WeekCalendar) -> list[Window]:
         """The windows that have new rows, and the one that was open, if it no longer is."""
         grown = [
             Window(week, part)

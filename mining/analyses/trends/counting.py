@@ -19,7 +19,7 @@ from mining.corpus.workspace import Workspace
 from mining.engine.lazy import together
 from mining.settings.periods import Unit
 from mining.steps import Journal, all_parts
-from mining.store.ledger import Ledger, Parts, slice_keys
+from mining.store.ledger import FileRows, Ledger, slice_keys
 from mining.text.hashing import Hashes
 from mining.text.ngrams import add_counts, count_keys
 
@@ -28,7 +28,7 @@ _ENTRIES_A_FILE = 1_500_000
 _PERIODS_A_TASK = 2 * BASELINE_PERIODS  # each task reads its own baseline, so fewer would mostly repeat work
 
 
-def record_phrases(corpora: list[Corpus], unit: Unit, volume: pa.Table) -> Parts:
+def record_phrases(corpora: list[Corpus], unit: Unit, volume: pa.Table) -> FileRows:
     """Count the phrases of these rows, and write them as files of the ledger. `volume` has their `rows` by `date`."""
     if not len(volume):
         return {}
@@ -48,7 +48,7 @@ def affected_periods(periods: Hashes, changed: Hashes) -> Hashes:
 
 
 def find_candidates(
-    corpus: Corpus, journal: Journal, periods: Hashes, wanted: Hashes, new: Parts
+    corpus: Corpus, journal: Journal, periods: Hashes, wanted: Hashes, new: FileRows
 ) -> tuple[pa.Table, pa.Table]:
     """Candidates for bursts in the wanted periods: among all their rows, and among those counted in `new` alone."""
     places = periods.searchsorted(wanted)
@@ -66,7 +66,7 @@ def _count(unit: Unit, partition: Partition) -> pa.Table:
     return count_keys(Mentions.find(partition, unit).keys)
 
 
-def _write(file: tuple[Any, ...], workspace: Workspace) -> Parts:
+def _write(file: tuple[Any, ...], workspace: Workspace) -> FileRows:
     number, *by_corpus = file
     counts = _add([piece for pieces in by_corpus for piece in pieces if len(piece)])
     return workspace.write_part(LEDGER, number, counts) if len(counts) else {}

@@ -16,7 +16,7 @@ from mining.corpus.partition import Partition
 from mining.corpus.workspace import Workspace
 from mining.engine.shuffling import KeyRange
 from mining.steps import Journal, Tables
-from mining.store.ledger import Ledger, Parts
+from mining.store.ledger import FileRows, Ledger
 from mining.text.hashing import chain_each, hash_64
 
 MOST_VALUES = 20_000  # a column with more holds ids or addresses, and its tally would grow with the corpus
@@ -83,7 +83,7 @@ def _texts_by_value(column: str, starts: list[int], partition: Partition) -> pa.
 
 def _find_firsts(
     keys: KeyRange, workspace: Workspace, column: str, name: str, stored: Ledger
-) -> tuple[pa.Table, Parts]:
+) -> tuple[pa.Table, FileRows]:
     entries = pa.concat_tables(keys.entries).sort_by("position")
     distinct, firsts = np.unique(np.asarray(entries["key"]), return_index=True)
     is_new = ~np.isin(distinct, np.concatenate([distinct[:0], *(found["key"] for found in stored.lookup(distinct))]))

@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 
 from mining.features.tagging.model import borrowed, components
-from mining.features.tagging.network import Encoder, Floats, Ints, Recogniser, encode, project, recognise
+from mining.features.tagging.network import Floats, Ints, Recogniser, TokenEncoder, encode, project, recognise
 from mining.text.tokens import Tokens
 
 _WORDS_A_CALL = 8_192
@@ -59,7 +59,7 @@ class Runner:
         self._nlp, ner, tagger = nlp, nlp.get_pipe("ner"), nlp.get_pipe("tagger")
         tok2vecs = {"entities": ner.model.get_ref("tok2vec").layers[0], "pos": nlp.get_pipe("tok2vec").model}
         self._embedders = {name: model.get_ref("embed").layers for name, model in tok2vecs.items()}
-        self._encoders = {name: Encoder.of(model.get_ref("encode")) for name, model in tok2vecs.items()}
+        self._encoders = {name: TokenEncoder.of(model.get_ref("encode")) for name, model in tok2vecs.items()}
         self._recogniser, self._types, self._tags = Recogniser.of(ner), pa.array(ner.labels), tagger.labels
         softmax = tagger.model.get_ref("softmax")
         self._tag_weights, self._tag_biases = softmax.get_param("W").T.copy(), softmax.get_param("b")

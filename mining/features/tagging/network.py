@@ -22,7 +22,7 @@ _MOVES = "BILUO"
 _BEGIN, _IN, _LAST, _UNIT, _OUT = range(len(_MOVES))
 
 
-class Encoder(NamedTuple):
+class TokenEncoder(NamedTuple):
     """A `MaxoutWindowEncoder` with a window of one word each side. Each array has a first axis of layers."""
 
     weights: Floats  # from three words' vectors to each piece of the maxout in turn
@@ -31,7 +31,7 @@ class Encoder(NamedTuple):
     shifts: Floats
 
     @classmethod
-    def of(cls, encode: Any) -> Encoder:
+    def of(cls, encode: Any) -> TokenEncoder:
         def stacked(layer: str, name: str) -> Floats:
             return np.stack([node.get_param(name) for node in encode.walk(order="dfs_pre") if node.name == layer])
 
@@ -76,7 +76,7 @@ class Recogniser(NamedTuple):
 
 
 @vectorised
-def encode(encoder: Encoder, embeddings: Floats, ids: Ints, offsets: Ints) -> Floats:
+def encode(encoder: TokenEncoder, embeddings: Floats, ids: Ints, offsets: Ints) -> Floats:
     """A vector for each token in its context. Text i has the tokens `ids[offsets[i]:offsets[i + 1]]`."""
     depth, pieces, width = encoder.biases.shape
     # As in spaCy, `depth` rows of zeros part the texts, and pass through the layers like words.

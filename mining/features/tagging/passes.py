@@ -25,7 +25,7 @@ from mining.features.tagging.model import load
 from mining.features.tagging.tagger import tag
 from mining.process_wide import single_threaded
 from mining.steps import Corpus, Journal, all_parts
-from mining.store.ledger import Ledger, Parts
+from mining.store.ledger import FileRows, Ledger
 from mining.text.tokens import Tokens
 
 _CHECKPOINTS = "tagged"
@@ -78,7 +78,7 @@ def _ask(settings: TaggingSettings, starts: list[int], partition: Partition) -> 
     return pa.concat_tables([own, requests], promote_options="default").sort_by("key")
 
 
-def _answer(keys: KeyRange, workspace: Workspace, ledger: str, stored: Ledger) -> tuple[pa.Table, Parts]:
+def _answer(keys: KeyRange, workspace: Workspace, ledger: str, stored: Ledger) -> tuple[pa.Table, FileRows]:
     entries = pa.concat_tables(keys.entries)
     new = entries.filter(entries["position"].is_null()).drop_columns("position").sort_by("key")
     requests = entries.select(["key", "position"]).drop_null()

@@ -15,7 +15,7 @@ from mining.engine.shuffling import KeyRange
 from mining.features.terms.matrices import counts_of, default_min_df
 from mining.features.terms.word_index import LEXICON, index_words, write_lexicon
 from mining.steps import Columns, Journal, Steps, Tables
-from mining.store.ledger import Parts
+from mining.store.ledger import FileRows
 from mining.text.terms import HashedCounts, Terms
 from mining.text.vocabulary import Vocabulary, inverse_document_frequency
 
@@ -118,11 +118,11 @@ def _receive_spellings(keys: KeyRange) -> pa.Table:
     return by_spelling.aggregate([("count", "sum"), ("documents", "sum")])
 
 
-def _record_spellings(keys: KeyRange, workspace: Workspace) -> Parts:
+def _record_spellings(keys: KeyRange, workspace: Workspace) -> FileRows:
     return write_lexicon(_receive_spellings(keys), keys, workspace)
 
 
-def _commonest(keys: KeyRange, workspace: Workspace, least: int, most: float) -> tuple[pa.Table, Parts]:
+def _commonest(keys: KeyRange, workspace: Workspace, least: int, most: float) -> tuple[pa.Table, FileRows]:
     """The range's candidates for the vocabulary, each under its most used spelling, and its file of the lexicon."""
     spellings = _receive_spellings(keys)
     written = write_lexicon(spellings, keys, workspace)

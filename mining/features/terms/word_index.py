@@ -11,7 +11,7 @@ from mining.corpus.columns import from_tokens
 from mining.corpus.workspace import Workspace
 from mining.engine.shuffling import KeyRange
 from mining.store.commits import Tables
-from mining.store.ledger import Parts
+from mining.store.ledger import FileRows
 from mining.text.tokens import Tokens
 
 LEXICON = "ledgers/lexicon"
@@ -25,7 +25,7 @@ def index_words(words: Tokens) -> Tables:
     return {"word_index": pa.table({"words": from_tokens(words)})}
 
 
-def write_lexicon(spellings: pa.Table, keys: KeyRange, workspace: Workspace) -> Parts:
+def write_lexicon(spellings: pa.Table, keys: KeyRange, workspace: Workspace) -> FileRows:
     """One file of the ledger, from a range's `key`, `term` and `documents_sum`. Search has no use for word pairs."""
     entries = pa.table({"key": spellings["key"], "word": spellings["term"], "documents": spellings["documents_sum"]})
     if workspace.settings.word_pairs:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from mining.queries.pages import Record, byline, grouped_bars
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Chart, Column, Key, Piece, Quote, Quotes, Row, Section, Table
+from mining.report.blocks import Block, Chart, Column, Key, MarkedPiece, Quote, Quotes, Row, Section, Table
 from mining.report.page import page_of
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ def _group(number: int, name: str, found: Findings) -> Section:
     if found.tones:
         blocks.append(_tone_table(number, found.tones))
     quotes = [
-        Quote([Piece(wording.clipped(row["text"]))], str(row["date"] or ""), row["term"] or "")
+        Quote([MarkedPiece(wording.clipped(row["text"]))], str(row["date"] or ""), row["term"] or "")
         for row in found.examples
     ]
     blocks.append(Quotes(title="Example headlines", quotes=quotes))

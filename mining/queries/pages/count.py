@@ -11,7 +11,7 @@ from mining.report.blocks import Block, Chart, Column, Key, Row, Section, Table
 from mining.report.page import page_of
 
 if TYPE_CHECKING:
-    from mining.queries.counting import Counts
+    from mining.queries.counting import QueryCounts
 
 _MOST_LINES = 8
 _MOST_BARS = 18
@@ -23,7 +23,7 @@ _MEASURES = {  # a title, a d3 format and a note
 }
 
 
-def count_page(counts: Counts) -> str:
+def count_page(counts: QueryCounts) -> str:
     rows = counts.table.to_pylist()
     measures = ["share"] * counts.has_shares + ["rows"] + ["tone"] * bool(counts.tone)
     draw = _lines if counts.period else _bars
@@ -53,7 +53,7 @@ def _name(row: Record, keys: list[str]) -> str:
     return " · ".join("(none)" if row[key] is None else str(row[key]) for key in keys if key in row)
 
 
-def _lines(counts: Counts, rows: list[Record], measure: str) -> Chart:
+def _lines(counts: QueryCounts, rows: list[Record], measure: str) -> Chart:
     title, form, note = _MEASURES[measure]
     keys = [key for key in counts.keys if key != counts.period] + ["label", "query"]
     series = defaultdict(list)
@@ -87,7 +87,7 @@ def _lines(counts: Counts, rows: list[Record], measure: str) -> Chart:
     return Chart(name=measure, title=title, note=note, data=traces, layout=layout, legend=legend * (len(legend) > 1))
 
 
-def _bars(counts: Counts, rows: list[Record], measure: str) -> Chart:
+def _bars(counts: QueryCounts, rows: list[Record], measure: str) -> Chart:
     title, form, note = _MEASURES[measure]
     width = len(counts.series)
     groups = [rows[start : start + width] for start in range(0, len(rows), width)]

@@ -8,7 +8,7 @@ from datetime import timedelta
 import numpy as np
 
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Chart, Column, Panel, Panels, Piece, Quote, Row, Table
+from mining.report.blocks import Block, Chart, Column, MarkedPiece, Panel, Panels, Quote, Row, Table
 from mining.report.stored import Record, Stored
 from mining.report.timeline import Calendar
 
@@ -46,7 +46,7 @@ def by_period(stored: Stored, calendar: Calendar, most: int) -> dict[int, list[R
 
 def quote(burst: Record, stored: Stored, *, is_dated: bool = True) -> Quote:
     when = f" {wording.during(burst['period'], stored.unit)}" if is_dated else ""
-    example = [Piece(wording.clipped(text, 120)) for text in burst["examples"][:1]]
+    example = [MarkedPiece(wording.clipped(text, 120)) for text in burst["examples"][:1]]
     return Quote(example, wording.counted(burst["count"], stored.counted_noun) + when, burst["phrase"])
 
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from mining.algorithms.tones import Tone
 from mining.report import wording
-from mining.report.blocks import Block, Cards, Column, Row, Section, Table, Words, details
+from mining.report.blocks import Block, Cards, CloudWords, Column, Row, Section, Table, details
 from mining.report.sections import cluster_geometry, cluster_sweep
-from mining.report.stored import Cluster, Stored
-from mining.report.timeline import Timeline
+from mining.report.stored import ShownCluster, Stored
+from mining.report.timeline import ShownTimeline
 from mining.text.sentiment_labels import METHODS
 
 _PHRASES = 4
@@ -26,9 +26,9 @@ class Spark(NamedTuple):
 
 
 class Card(NamedTuple):
-    cluster: Cluster
+    cluster: ShownCluster
     size: str
-    cloud: Words
+    cloud: CloudWords
     phrases: list[str]
     tone: Tone | None
     trend: Spark | None
@@ -54,10 +54,10 @@ def build(stored: Stored) -> Section | None:
     return Section("clusters", "Clusters", findings, blocks, "Themes", dict(_each_alone(stored)))
 
 
-def clouds(stored: Stored) -> dict[int, Words]:
+def clouds(stored: Stored) -> dict[int, CloudWords]:
     terms = stored.rows_by("cluster_terms", "cluster")
     return {
-        each.id: Words([(row["term"], round(row["weight"], 3)) for row in terms[each.id]], each.colour)
+        each.id: CloudWords([(row["term"], round(row["weight"], 3)) for row in terms[each.id]], each.colour)
         for each in stored.clusters.values()
     }
 
@@ -107,7 +107,7 @@ def _cards(stored: Stored) -> Iterator[Card]:
         )
 
 
-def _spark(timeline: Timeline, cluster: Cluster) -> Spark | None:
+def _spark(timeline: ShownTimeline, cluster: ShownCluster) -> Spark | None:
     shares, heights = timeline.share(cluster.id), timeline.within(_SPARK_POINTS).share(cluster.id)
     if np.count_nonzero(heights >= 0) < 2 or not (shares > 0).any() or not (heights > 0).any():
         return None

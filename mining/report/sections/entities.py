@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Column, Json, Piece, Quote, Quotes, Row, Section, Table, details
+from mining.report.blocks import Block, Column, Json, MarkedPiece, Quote, Quotes, Row, Section, Table, details
 from mining.report.stored import Record, Stored
 
 _PLURALS = {"person": "people", "place": "places", "organisation": "organisations"}
@@ -92,16 +92,16 @@ def _tag(label: str, kind: str) -> str:
     return kind if kind != "other" else _OTHER_TAGS.get(label, label.replace("_", " "))
 
 
-def _pieces(example: Record, kinds: dict[str, str]) -> Iterator[Piece]:
+def _pieces(example: Record, kinds: dict[str, str]) -> Iterator[MarkedPiece]:
     text, done = example["text"], 0
     own_kinds = example.get("kinds") or [kinds.get(label, "other") for label in example["types"]]  # in format 1
     spans = zip(example["starts"], example["ends"], example["types"], own_kinds, strict=True)
     for start, end, label, kind in sorted(spans):
         if done <= start and end <= wording.LONGEST_TEXT:
-            yield Piece(text[done:start])
-            yield Piece(text[start:end], _tag(label, kind), _COLOURS[kind])
+            yield MarkedPiece(text[done:start])
+            yield MarkedPiece(text[start:end], _tag(label, kind), _COLOURS[kind])
             done = end
-    yield Piece(text[done : wording.LONGEST_TEXT] + ("…" if len(text) > wording.LONGEST_TEXT else ""))
+    yield MarkedPiece(text[done : wording.LONGEST_TEXT] + ("…" if len(text) > wording.LONGEST_TEXT else ""))
 
 
 def _tables(stored: Stored, named: dict[str, list[Record]]) -> Iterator[Block]:

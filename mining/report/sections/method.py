@@ -9,7 +9,7 @@ from typing import Any
 
 from mining import registry
 from mining.report import wording
-from mining.report.blocks import Block, Column, Piece, Quote, Quotes, Row, Section, Table, details
+from mining.report.blocks import Block, Column, MarkedPiece, Quote, Quotes, Row, Section, Table, details
 from mining.report.stored import Stored
 from mining.sources.names import columns_used
 from mining.store.filesystems import redact
@@ -119,7 +119,7 @@ def _notices(stored: Stored) -> Iterator[Block]:
         yield Quotes(
             title="Notes from the run",
             note=f"The first {_MOST_NOTICES} of {len(notices):,}." if len(notices) > _MOST_NOTICES else "",
-            quotes=[Quote([Piece(wording.clipped(redact(notice), 500))]) for notice in notices[:_MOST_NOTICES]],
+            quotes=[Quote([MarkedPiece(wording.clipped(redact(notice), 500))]) for notice in notices[:_MOST_NOTICES]],
         )
 
 

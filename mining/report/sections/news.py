@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mining.report import charts, wording
-from mining.report.blocks import Block, Piece, Quote, Quotes, Section
+from mining.report.blocks import Block, MarkedPiece, Quote, Quotes, Section
 from mining.report.sections import lineage
 from mining.report.stored import Stored
 
@@ -79,7 +79,7 @@ def _fit(stored: Stored) -> Iterator[str]:
 def _bursts(stored: Stored) -> Iterator[Block]:
     quotes = [
         Quote(
-            [Piece(wording.clipped(text, 120)) for text in burst["examples"][:1]],
+            [MarkedPiece(wording.clipped(text, 120)) for text in burst["examples"][:1]],
             note=f"{wording.counted(burst['count'], f'new {stored.counted_noun}')} "
             + wording.during(date.fromisoformat(burst["period"]), stored.unit),
             heading=burst["phrase"],

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Chart, Json, Panel, Panels, Piece, Quote
+from mining.report.blocks import Block, Chart, Json, MarkedPiece, Panel, Panels, Quote
 from mining.report.histograms import count_axis
 from mining.report.sections import bursts, stories
 from mining.report.stored import Stored
-from mining.report.timeline import Calendar, Timeline
+from mining.report.timeline import Calendar, ShownTimeline
 
 _BURSTS_LABELLED = 12
 _STORIES = 3
@@ -20,7 +20,7 @@ _IN_A_PANEL = 9
 _IN_ALL_PANELS = 2_400
 
 
-def blocks(stored: Stored, timeline: Timeline) -> Iterator[Block]:
+def blocks(stored: Stored, timeline: ShownTimeline) -> Iterator[Block]:
     volume = _volume(stored, timeline)
     yield volume
     if stored.has("bursts") or stored.has("stories"):
@@ -29,7 +29,7 @@ def blocks(stored: Stored, timeline: Timeline) -> Iterator[Block]:
         yield _happenings(stored, timeline)
 
 
-def _happenings(stored: Stored, timeline: Timeline) -> Panels:
+def _happenings(stored: Stored, timeline: ShownTimeline) -> Panels:
     calendar, rows = timeline.calendar, timeline.total("rows")
     most = min(_IN_A_PANEL, _IN_ALL_PANELS // len(rows))
     quotes = _stories(stored, calendar, min(_STORIES, most // 2))
@@ -61,12 +61,12 @@ def _stories(stored: Stored, calendar: Calendar, most: int) -> defaultdict[int, 
         places = calendar.places(np.asarray(table["peak_date"], "datetime64[D]"))
         for place in np.unique(places).tolist():
             for story in table.take(np.flatnonzero(places == place)[:most]).to_pylist():
-                title = Piece(wording.clipped(story["title"], 120))
+                title = MarkedPiece(wording.clipped(story["title"], 120))
                 quotes[place].append(Quote([title], stories.size_and_dates(story, stored), "Story"))
     return quotes
 
 
-def _volume(stored: Stored, timeline: Timeline) -> Chart:
+def _volume(stored: Stored, timeline: ShownTimeline) -> Chart:
     calendar, rows = timeline.calendar, timeline.total("rows")
     trace = {
         "type": "bar",
@@ -106,7 +106,7 @@ def _volume(stored: Stored, timeline: Timeline) -> Chart:
     )
 
 
-def _burst_labels(stored: Stored, timeline: Timeline) -> Iterator[Json]:
+def _burst_labels(stored: Stored, timeline: ShownTimeline) -> Iterator[Json]:
     calendar, rows = timeline.calendar, timeline.total("rows")
     for burst in bursts.biggest_bursts(stored)[:_BURSTS_LABELLED]:
         if (place := int(calendar.places(np.array([burst["period"]], "datetime64[D]"))[0])) >= 0:

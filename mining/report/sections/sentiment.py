@@ -10,8 +10,8 @@ from mining.algorithms.tones import Tone
 from mining.report import charts, palette, wording
 from mining.report.blocks import Block, Chart, Column, Json, Key, Row, Section, Table, details
 from mining.report.histograms import histogram
-from mining.report.stored import Cluster, Stored
-from mining.report.timeline import Timeline
+from mining.report.stored import ShownCluster, Stored
+from mining.report.timeline import ShownTimeline
 from mining.text.sentiment_labels import LABELS, METHODS
 
 _COLOURS = dict(zip(LABELS, (palette.NEGATIVE, palette.PALE, palette.POSITIVE), strict=True))
@@ -52,13 +52,13 @@ def _lean(stored: Stored, tone: Tone, where: str = "") -> str:
     return f"The wording{where} {verdict}: of {base}, VADER rates {bad} negative and {good} positive."
 
 
-def _of_cluster(stored: Stored, cluster: Cluster) -> list[str]:
+def _of_cluster(stored: Stored, cluster: ShownCluster) -> list[str]:
     own, overall = stored.tone[cluster.id], wording.signed(stored.tone[None].mean)
     means = [f"Its mean score is {wording.signed(own.mean)}, against {overall} for all {stored.noun}."]
     return [_lean(stored, own, f" in {wording.quoted(cluster.label)}"), *(means if own.counts.total() else [])]
 
 
-def _findings(stored: Stored, ranked: list[Cluster]) -> Iterator[str]:
+def _findings(stored: Stored, ranked: list[ShownCluster]) -> Iterator[str]:
     tone = stored.tone
     yield _lean(stored, tone[None])
     if ranked and tone[ranked[0].id].mean < tone[ranked[-1].id].mean:
@@ -134,7 +134,7 @@ def _distributions(stored: Stored) -> Iterator[Block]:
             yield chart
 
 
-def _over_time(stored: Stored, timeline: Timeline) -> Chart:
+def _over_time(stored: Stored, timeline: ShownTimeline) -> Chart:
     x, methods = charts.dates(timeline.calendar.starts), _compared(stored)
     first, second = (METHODS[method].title for method in methods)
     return Chart(
@@ -155,7 +155,7 @@ def _over_time(stored: Stored, timeline: Timeline) -> Chart:
     )
 
 
-def _by_cluster(stored: Stored, ranked: list[Cluster], method: str) -> Chart:
+def _by_cluster(stored: Stored, ranked: list[ShownCluster], method: str) -> Chart:
     half = _MOST_CLUSTERS // 2
     shown = ranked if len(ranked) <= _MOST_CLUSTERS else ranked[:half] + ranked[-half:]
     means = [stored.tones[method][cluster.id].mean for cluster in shown]

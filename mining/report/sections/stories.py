@@ -10,7 +10,20 @@ import pyarrow.compute as pc
 
 from mining.algorithms.developments import developments
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Chart, Column, Json, Panel, Panels, Piece, Quote, Quotes, Row, Section, Table
+from mining.report.blocks import (
+    Block,
+    Chart,
+    Column,
+    Json,
+    MarkedPiece,
+    Panel,
+    Panels,
+    Quote,
+    Quotes,
+    Row,
+    Section,
+    Table,
+)
 from mining.report.stored import Record, Stored
 from mining.selection import Selection, StoredTable
 from mining.selection.stories import rows_of_stories
@@ -38,7 +51,7 @@ def when(story: Record) -> str:
 def opening(stored: Stored) -> list[Block]:
     """For the overview."""
     quotes = [
-        Quote([Piece(wording.clipped(story["title"], 120))], note=size_and_dates(story, stored))
+        Quote([MarkedPiece(wording.clipped(story["title"], 120))], note=size_and_dates(story, stored))
         for story in biggest(stored, _IN_OVERVIEW)
     ]
     return (

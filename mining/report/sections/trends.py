@@ -10,8 +10,8 @@ import numpy as np
 from mining.report import charts, palette, wording
 from mining.report.blocks import Block, Chart, Column, Key, Row, Section, Table
 from mining.report.sections import bursts
-from mining.report.stored import Cluster, Stored
-from mining.report.timeline import Timeline
+from mining.report.stored import ShownCluster, Stored
+from mining.report.timeline import ShownTimeline
 
 _MOST_LINES = len(palette.SERIES)
 _PHRASE_COLOURS = (palette.INK, palette.NEGATIVE, *palette.SERIES[::2])
@@ -20,7 +20,7 @@ _STANDARD_ERRORS = 3  # that a change must reach to be put into words
 
 
 class Shift(NamedTuple):
-    cluster: Cluster
+    cluster: ShownCluster
     early: float
     late: float
     is_clear: bool
@@ -54,7 +54,7 @@ def _biggest_burst(stored: Stored) -> str:
     )
 
 
-def _shifts(stored: Stored, timeline: Timeline) -> tuple[list[Shift], str]:
+def _shifts(stored: Stored, timeline: ShownTimeline) -> tuple[list[Shift], str]:
     """Each cluster's share of the earlier and the later half of the texts, the greatest rise first; and the divide."""
     texts = timeline.total("counted")
     middle = 1 + int(np.abs(texts.cumsum()[:-1] - texts.sum() / 2).argmin())
@@ -101,7 +101,7 @@ def _shifts_table(shifts: list[Shift], divide: str, stored: Stored) -> Table:
     )
 
 
-def _shares(stored: Stored, timeline: Timeline) -> Chart:
+def _shares(stored: Stored, timeline: ShownTimeline) -> Chart:
     clusters, x = list(stored.clusters.values()), charts.dates(timeline.calendar.starts)
     shown = clusters[:_MOST_LINES] if len(clusters) <= _MOST_LINES else clusters[: _MOST_LINES // 2]
     which = "Each cluster’s share" if shown == clusters else f"The {len(shown)} largest clusters’ shares"
@@ -124,7 +124,7 @@ def _shares(stored: Stored, timeline: Timeline) -> Chart:
     )
 
 
-def _tracked(stored: Stored, timeline: Timeline) -> Chart:
+def _tracked(stored: Stored, timeline: ShownTimeline) -> Chart:
     tracked, x = stored.table("tracked"), charts.dates(timeline.calendar.starts)
     texts = timeline.calendar.sums(tracked, tracked[stored.counted], "phrase")
     phrases = sorted((phrase for phrase in texts if phrase is not None), key=lambda phrase: -texts[phrase].sum())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Cloud, Column, Json, Row, Section, Switch, Table, Words, details
+from mining.report.blocks import Block, Cloud, CloudWords, Column, Json, Row, Section, Switch, Table, details
 from mining.report.histograms import histogram
 from mining.report.stored import Record, Stored
 
@@ -82,7 +82,7 @@ def _commonest(stored: Stored, every: dict[int, list[Record]], free: dict[int, l
     yield Switch(control=_SWITCH, label="Include stop words, such as “the” and “to”")
     shortest = min(every)
     clouds = {
-        value: Words([(row["ngram"], row["count"]) for row in rows[:_CLOUD_WORDS]], palette.ACCENT)
+        value: CloudWords([(row["ngram"], row["count"]) for row in rows[:_CLOUD_WORDS]], palette.ACCENT)
         for value, rows in {"": free[shortest], "on": every[shortest]}.items()
     }
     note = "The larger, the more often used."

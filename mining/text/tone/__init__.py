@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from mining.text.strings import as_mask, is_among
 from mining.text.tokens import Tokens
-from mining.text.tone.lexicon import Lexicon, Role, lexicon_with
+from mining.text.tone.lexicon import Role, ToneLexicon, lexicon_with
 from mining.text.tone.pieces import split_pieces
 from mining.text.tone.rules import add_up, apply_modifiers, apply_moves, look_up
 
@@ -50,7 +50,7 @@ def explain_tone(text: str, own_words: Mapping[str, float] | None = None) -> tup
     return float(scores[0]), reasons
 
 
-def _read(pieces: Tokens, lexicon: Lexicon) -> tuple[NDArray[np.float64], NDArray[np.int8], NDArray[np.float32]]:
+def _read(pieces: Tokens, lexicon: ToneLexicon) -> tuple[NDArray[np.float64], NDArray[np.int8], NDArray[np.float32]]:
     """Each text's score, and the role and tone of each piece. Those have an END before, between and after the texts."""
     words, phrases = lexicon.describe(pieces.vocabulary), (lexicon.phrases, lexicon.first_branches)
     senses, roles, tones = look_up(pieces.ids, pieces.offsets, words, *phrases, lexicon.senses)
@@ -61,7 +61,7 @@ def _read(pieces: Tokens, lexicon: Lexicon) -> tuple[NDArray[np.float64], NDArra
     return scores.round(_DIGITS) + 0.0, roles, tones
 
 
-def _are_features(pieces: Tokens, words: NDArray[Any], lexicon: Lexicon) -> NDArray[np.bool_]:
+def _are_features(pieces: Tokens, words: NDArray[Any], lexicon: ToneLexicon) -> NDArray[np.bool_]:
     """Titles such as "The Art of War" or "Living With Floods", which name a subject and report nothing."""
     # Title Case has two capitals or more, and no long word in lower case.
     is_feature = pieces.sum_by_document(np.where(words["is_lower"], -np.inf, words["is_capitalised"])) > 1

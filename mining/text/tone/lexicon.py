@@ -72,7 +72,7 @@ _LOCK = Lock()
 
 
 @dataclass(frozen=True)
-class Lexicon:
+class ToneLexicon:
     senses: NDArray[Any]
     forms: pa.StringArray
     words: NDArray[Any]  # for each form, and then for any other word
@@ -93,7 +93,7 @@ class Lexicon:
         return words
 
 
-def lexicon_with(own_words: Mapping[str, float]) -> Lexicon:
+def lexicon_with(own_words: Mapping[str, float]) -> ToneLexicon:
     with _LOCK:  # or every thread would build its own
         return _build(tuple(own_words.items()))
 
@@ -127,7 +127,7 @@ def inflections(word: str) -> list[str]:
 
 
 @lru_cache(maxsize=4)
-def _build(own_words: tuple[tuple[str, float], ...]) -> Lexicon:
+def _build(own_words: tuple[tuple[str, float], ...]) -> ToneLexicon:
     senses: list[tuple[Any, ...]] = []
     sense_of: dict[str, int] = {}
 
@@ -150,7 +150,7 @@ def _build(own_words: tuple[tuple[str, float], ...]) -> Lexicon:
     words["stem"][:-1] = [stem_of.get(form, 0) for form in forms]
     tree = _tree(phrases, stem_of)
     firsts = tree["key"].searchsorted(np.arange(tree["node"].max() + 2, dtype=np.int64) << 32).astype(np.int32)
-    return Lexicon(np.array(senses, SENSE), pa.array(forms), words, tree, firsts)
+    return ToneLexicon(np.array(senses, SENSE), pa.array(forms), words, tree, firsts)
 
 
 def _as_pieces(words: str) -> str:
