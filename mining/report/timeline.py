@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from propcache.api import cached_property
 
-from mining.algorithms.periods import ShownTimeline as DatedRows
+from mining.algorithms.periods import Timeline as DatedRows
 from mining.algorithms.periods import are_strays, period_of
 from mining.report import wording
 from mining.settings import Settings

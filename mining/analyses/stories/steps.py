@@ -56,7 +56,7 @@ class Stories(Steps):
 
 def _place_rows(corpus: Corpus, journal: Journal, calendar: WeekCalendar, earlier: WeekCalendar) -> list[tasks.Placed]:
     workspace, runs = corpus.workspace, calendar.in_batches(calendar.grown_since(earlier))
-    batches = [tasks.Batch(number, windows) for number, windows in enumerate(runs)]
+    batches = [tasks.WindowBatch(number, windows) for number, windows in enumerate(runs)]
     items = list(map(together, batches, gather(corpus, journal, earlier, runs) if runs else []))
     stored_terms, placed = journal.ledger(ledgers.TERMS), journal.ledger(ledgers.PLACED)
     read = corpus.storage.keep(tasks.count_terms, items, workspace, earlier, placed, label="count terms by week")
