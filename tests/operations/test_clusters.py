@@ -53,7 +53,7 @@ def has_ended(process):
         return True
 
 
-@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("workers", [pytest.param(1, marks=pytest.mark.slow), 2])
 def test_local_workers_give_the_tables_of_threads_from_a_plain_script(job, tmp_path, workers):
     (tmp_path / "script.py").write_text(SCRIPT)
     (tmp_path / "sitecustomize.py").write_text(LOOPBACK_ONLY)

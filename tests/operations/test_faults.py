@@ -53,7 +53,7 @@ def resume(driver):
 
 
 @pytest.mark.parametrize("points", [1, pytest.param(10, marks=pytest.mark.slow)])
-@pytest.mark.parametrize("verb", ["run", "update"])
+@pytest.mark.parametrize("verb", [pytest.param("run", marks=pytest.mark.slow), "update"])
 def test_a_killed_driver_leaves_one_whole_result_and_a_rerun_finishes(job, before, place, tmp_path, verb, points):
     whole = copy_of(before, place / "whole")
     assert faults.run_driver(command(job, verb, whole), steps_file=tmp_path / "steps") == 0
@@ -161,7 +161,7 @@ def test_a_full_disk_is_named_and_spares_the_last_result(job, before, tmp_path, 
     assert not job.litter(out.url)
 
 
-@pytest.mark.parametrize("step", ["after tokenise/", "before commits/"])
+@pytest.mark.parametrize("step", ["after tokenise/", pytest.param("before commits/", marks=pytest.mark.slow)])
 def test_twin_runs_both_succeed(job, place, step):
     slow = stopped_at(step, command(job, "run", place, "--no-report"))
     try:
