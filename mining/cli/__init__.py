@@ -16,27 +16,38 @@ from typing import Any, NoReturn
 from mining.cli.process import run_and_exit
 from mining.errors import InputError, MiningError
 
-COMMANDS = {
-    "demo": "run the whole job on a built-in, made-up corpus",
-    "run": "fit models to headlines and mine them",
-    "collect": "fetch feeds and NewsAPI into an inbox of files",
-    "update": "add what is new, with the models already in OUT",
-    "forget": "take some sources' rows out of OUT",
-    "submit": "hand a job to Slurm or Kubernetes",
-    "brief": "say what is new, as Markdown or HTML",
-    "show": "print a summary, a table, or selected rows",
-    "search": "rank headlines against a query",
-    "similar": "find the headlines nearest to a text",
-    "count": "count the rows that match, by period, outlet or cluster",
-    "contrast": "compare outlets or periods in themes, words and tone",
-    "stories": "list the biggest stories, or tell the timeline of one",
-    "focus": "mine selected rows as results of their own",
-    "compare": "compare the clusters of several variants of the settings",
-    "parse": "show one text's tokens, tags, entities and dependencies",
-    "report": "write the report again from the tables",
-    "export": "write a table as Parquet, CSV, JSON Lines or xlsx",
-    "prune": "delete what only older runs need",
+COMMANDS_BY_TASK = {
+    "Mine headlines": {
+        "demo": "run the whole job on a built-in, made-up corpus",
+        "run": "fit models to headlines and mine them",
+        "submit": "hand a job to Slurm or Kubernetes",
+    },
+    "Ask the results a question": {
+        "show": "print a summary, a table, or selected rows",
+        "search": "rank headlines against a query",
+        "similar": "find the headlines nearest to a text",
+        "count": "count the rows that match, by period, outlet or cluster",
+        "contrast": "compare outlets or periods in themes, words and tone",
+        "stories": "list the biggest stories, or tell the timeline of one",
+        "focus": "mine selected rows as results of their own",
+    },
+    "Keep the results up to date": {
+        "collect": "fetch feeds and NewsAPI into an inbox of files",
+        "update": "add what is new, with the models already in OUT",
+        "brief": "say what is new, as Markdown or HTML",
+        "forget": "take some sources' rows out of OUT",
+        "prune": "delete what only older runs need",
+    },
+    "Share the results": {
+        "report": "write the report again from the tables",
+        "export": "write a table as Parquet, CSV, JSON Lines or xlsx",
+    },
+    "Check the methods": {
+        "compare": "compare the clusters of several variants of the settings",
+        "parse": "show one text's tone, tokens, entities and dependencies",
+    },
 }
+COMMANDS = [name for commands in COMMANDS_BY_TASK.values() for name in commands]
 
 _INTERRUPTED = 130
 
@@ -76,19 +87,34 @@ def launch() -> NoReturn:
 
 
 def build_parser(chosen: str | None) -> argparse.ArgumentParser:
-    parser = _Parser(prog="headlines", description="Mine news headlines.", epilog="example: headlines demo")
+    as_written = argparse.RawDescriptionHelpFormatter
+    parser = _Parser(
+        prog="headlines",
+        usage="%(prog)s COMMAND [options]",
+        description=_overview(),
+        epilog="For a command's options: headlines COMMAND --help\nexample: headlines demo",
+        formatter_class=as_written,
+    )
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        command = commands.add_parser(
-            name, help=summary, allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter
-        )
+    commands = parser.add_subparsers(
+        prog=parser.prog, dest="command", required=True, metavar="COMMAND", help=argparse.SUPPRESS
+    )
+    for name in COMMANDS:
+        command = commands.add_parser(name, allow_abbrev=False, formatter_class=as_written)
         if name == chosen:
             module = import_module(f"{__name__}.{name}")
             command.description, command.epilog = module.__doc__, f"example: {module.EXAMPLE}"
             command.add_argument("--json", action="store_true", help="put one JSON object on standard output")
             module.configure(command)
     return parser
+
+
+def _overview() -> str:
+    """argparse can list commands only as one group."""
+    lines = ["Mine news headlines. OUT is the folder or s3:// URL that holds a run's results."]
+    for task, commands in COMMANDS_BY_TASK.items():
+        lines += ["", f"{task}:", *(f"  {name:10}{summary}" for name, summary in commands.items())]
+    return "\n".join(lines)
 
 
 class _Version(argparse.Action):

@@ -33,7 +33,7 @@ def execute(arguments: argparse.Namespace) -> Answer:
 
     results, selection = mining.open(arguments.out), Selection.of(**given_selection(arguments))
     if arguments.table is None and not selection and arguments.order == "stored":
-        return summarise(results)
+        return summarise(results, lists_tables=True)
     name, limit = arguments.table or "documents", most_rows(arguments.limit)
     selected = selection.within(StoredTable(results.snapshot, name))
     rows = first_rows(selected, selection, arguments.order, limit).to_pylist()

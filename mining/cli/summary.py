@@ -2,73 +2,101 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import textwrap
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
+from mining.cli.suggestions import as_typed, command_line, suggestions
 from mining.cli.terminal import Answer, table_of
 
 if TYPE_CHECKING:
-    from rich.console import RenderableType
-
     from mining.algorithms.tones import Tone
     from mining.results import Results
+    from mining.store.commits import Snapshot
     from mining.store.manifest import Counts
 
 _CLUSTERS_SHOWN = 25
+_IN_JSON = {"commit", "run_id", "counts", "added", "first_date", "last_date", "timings", "focus"}
 
 
-def summarise(results: Results) -> Answer:
+def summarise(results: Results, *, lists_tables: bool = False) -> Answer:
+    """It ends with what to try next, or else with the names of the tables."""
+    snapshot = results.snapshot
+    manifest, out, found = snapshot.manifest, snapshot.out, _findings(results)
+    shown: list[Any] = [*_corpus_lines(snapshot, found), *_cluster_lines(snapshot, found)]
+    if results.notices:
+        shown += ["", *results.notices]
+    shown += ["", f"Results: {out} (commit {manifest.commit})"]
+    if found["report"]:
+        shown.append(f"Report: {found['report']}")
+    if lists_tables:
+        shown += ["", textwrap.fill(f"Tables: {', '.join(results.tables)}", 110, subsequent_indent="  ")]
+        return Answer(found, shown)
+    commands = suggestions(snapshot)
+    width = max(map(len, commands))
+    shown += ["", "Try next:", *(f"  {purpose:{width}}   {command}" for purpose, command in commands.items())]
+    return Answer(found | {"next": list(commands.values())}, shown)
+
+
+def _findings(results: Results) -> dict[str, Any]:
+    """What `--json` prints."""
     from mining.sources.names import columns_used
+    from mining.text.sentiment_labels import LABELS
 
     snapshot = results.snapshot
-    manifest, out = snapshot.manifest, snapshot.out
-    report = f"{out}/report.html" if manifest.report else None
-    shown: list[RenderableType] = []
-    if manifest.focus:
-        shown.append(f"Focus: the rows of {manifest.focus['parent']} {manifest.focus['description']}".strip())
-    if manifest.command in ("update", "refit"):
-        shown.append(f"Added: {_counted(manifest.added)}")
-    shown.append(f"{'' if manifest.command == 'run' else 'In all: '}{_counted(manifest.counts)}")
-    if columns := columns_used(manifest.inputs):
-        shown.append(f"Columns: {columns}")
-    if manifest.first_date:
-        shown.append(f"Dates: {manifest.first_date} to {manifest.last_date}")
-    if set(languages := manifest.findings.get("languages", {})) - {"en"}:
-        from mining.text.language_codes import describe_mix
-
-        shown.append(f"Languages: {describe_mix(languages)}. Only English rows have a tone.")
-    tones, clusters, found = _tones(results), [], dict(manifest.findings)
-    shares = {label: tones[None].share(label) for label in ("negative", "neutral", "positive")} if tones else {}
-    if shares:
-        shown.append("Tone: " + ", ".join(f"{share:.0%} {label}" for label, share in shares.items()))
+    manifest, tones, clusters = snapshot.manifest, _tones(snapshot), []
+    found = {"out": str(snapshot.out), "published": results.published}
+    found |= manifest.model_dump(include=_IN_JSON) | manifest.findings
     if "clusters" in manifest.tables:
         clusters = snapshot.table("clusters", ["cluster", "label", "size", "share"]).to_pylist()
         for cluster in clusters if tones else ():
-            cluster["tone"] = round(tone.mean, 2) if (tone := tones[cluster["cluster"]]).counts else None
-        shown += ["", table_of(clusters[:_CLUSTERS_SHOWN])]
-        if len(clusters) > _CLUSTERS_SHOWN:
-            shown.append(f"and {len(clusters) - _CLUSTERS_SHOWN} more: headlines show {out} clusters")
-        if unassigned := manifest.counts.documents - sum(cluster["size"] for cluster in clusters):
-            shown.append(f"Unassigned: {unassigned:,} ({unassigned / manifest.counts.documents:.1%}) are in no cluster")
-        found["unassigned"] = unassigned
-    if results.notices:
-        shown += ["", *results.notices]
-    shown += ["", f"Tables: {', '.join(results.tables)}", f"Results: {out} (commit {manifest.commit})"]
-    if report:
-        shown.append(f"Report: {report}")
-    fields = manifest.model_dump(include={"commit", "run_id", "counts", "added", "first_date", "last_date", "timings"})
-    data = {"out": str(out), "published": results.published, **fields, **found, "tone": shares, "focus": manifest.focus}
-    data["columns"] = columns
-    return Answer(
-        data | {"clusters": clusters, "notices": results.notices, "tables": results.tables, "report": report}, shown
-    )
+            cluster["tone"] = round(tone.mean, 3) if (tone := tones[cluster["cluster"]]).counts else None
+        found["unassigned"] = manifest.counts.documents - sum(cluster["size"] for cluster in clusters)
+    return found | {
+        "tone": {label: tones[None].share(label) for label in LABELS} if tones else {},
+        "columns": columns_used(manifest.inputs),
+        "clusters": clusters,
+        "notices": results.notices,
+        "tables": results.tables,
+        "report": f"{snapshot.out}/report.html" if manifest.report else None,
+    }
 
 
-def _tones(results: Results) -> dict[int | None, Tone]:
+def _corpus_lines(snapshot: Snapshot, found: dict[str, Any]) -> Iterator[str]:
+    manifest = snapshot.manifest
+    if manifest.focus:
+        yield f"Focus: the rows of {manifest.focus['parent']} {manifest.focus['description']}".strip()
+    if manifest.command in ("update", "refit"):
+        yield f"Added: {_counted(manifest.added)}"
+    yield f"{'' if manifest.command == 'run' else 'In all: '}{_counted(manifest.counts)}"
+    if found["columns"]:
+        yield f"Columns: {found['columns']}"
+    if manifest.first_date:
+        yield f"Dates: {manifest.first_date} to {manifest.last_date}"
+    if set(languages := found.get("languages", {})) - {"en"}:
+        from mining.text.language_codes import describe_mix
+
+        yield f"Languages: {describe_mix(languages)}. Only English rows have a tone."
+    if found["tone"]:
+        yield "Tone: " + ", ".join(f"{share:.0%} {label}" for label, share in found["tone"].items())
+
+
+def _cluster_lines(snapshot: Snapshot, found: dict[str, Any]) -> Iterator[Any]:
+    if clusters := found["clusters"]:
+        yield from ("", table_of(clusters[:_CLUSTERS_SHOWN]))
+    if len(clusters) > _CLUSTERS_SHOWN:
+        command = command_line("show", as_typed(snapshot.out), "clusters", "--limit", 0)
+        yield f"and {len(clusters) - _CLUSTERS_SHOWN} more: {command}"
+    if unassigned := found.get("unassigned"):
+        yield f"Unassigned: {unassigned:,} ({unassigned / snapshot.manifest.counts.documents:.1%}) are in no cluster"
+
+
+def _tones(snapshot: Snapshot) -> dict[int | None, Tone]:
     """By cluster; none if sentiment did not run, or ran before there was tone."""
     from mining.algorithms.tones import tones_by_cluster
 
-    has_sentiment = "sentiment" in results.snapshot.manifest.tables
-    return tones_by_cluster(results.snapshot.table("sentiment")).get("tone", {}) if has_sentiment else {}
+    has_sentiment = "sentiment" in snapshot.manifest.tables
+    return tones_by_cluster(snapshot.table("sentiment")).get("tone", {}) if has_sentiment else {}
 
 
 def _counted(counts: Counts) -> str:

@@ -1,4 +1,6 @@
 import json
+import re
+import shlex
 import subprocess
 import sys
 
@@ -79,6 +81,38 @@ def test_show_prints_the_summary_and_a_clusters_members(headlines, out):
     assert [member["text"] for member in members] == results.table("documents").query("cluster == 2").text.tolist()
     assert headlines("show", out, "--cluster", 99).status == 2
     assert "clusters, documents" in headlines("show", out, "clustres").err
+
+
+def test_help_lists_each_command_once_under_a_task(headlines, capsys):
+    with pytest.raises(SystemExit):
+        headlines("--help")
+    shown = capsys.readouterr().out
+    assert re.findall(r"^  ([a-z]+)  ", shown, re.MULTILINE) == COMMANDS
+    assert re.search(r"^Ask the results a question:\n(  .*\n)*  count ", shown, re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "expected"),
+    [
+        ("Jo's $news; 1", ["--with", "stories"], ["brief", "show", "focus", "count", "contrast", "stories", "show"]),
+        ("-out", ["--only", "clusters", "--date-column", "none"], ["brief", "show", "focus", "search", "show"]),
+        ("~out", ["--only", "ngrams"], ["brief", "count", "show"]),
+    ],
+)
+def test_a_summary_ends_with_commands_that_work(headlines, demo_rows, tmp_path, monkeypatch, name, options, expected):
+    monkeypatch.chdir(tmp_path)
+    demo_rows[:400].to_csv("first.csv", index=False)
+    demo_rows[400:450].to_csv("second.csv", index=False)
+    first = json.loads(headlines("run", "first.csv", "--out", f"./{name}", "--no-report", "--json", *options).out)
+    summary = headlines("update", "second.csv", "--out", f"./{name}").out
+    lines = [line[line.index("headlines ") :] for line in summary.partition("Try next:\n")[2].splitlines()]
+    assert [line.split()[1] for line in lines] == expected
+    assert [line.split()[1] for line in first["next"]] == expected[1:]
+    assert "Tables:" not in summary
+    for line in lines:
+        answer = headlines(*shlex.split(line)[1:])
+        assert answer.status == 0, f"{line}\n{answer.err}"
+    assert "documents" in answer.out.partition("Tables:")[2]
 
 
 def test_headlines_stay_text_in_a_terminal(headlines, tmp_path):
