@@ -31,7 +31,7 @@ LEDGER = "ledgers/names"
 
 _ENOUGH_TO_JUDGE = 3
 _LONG_ID = 12  # characters
-_NO_ID = pa.array(["n/a", "na", "nan", "none", "null", "unknown", "-"])
+_NO_ID = ("n/a", "na", "nan", "none", "null", "unknown", "-")
 _STORED = ["key", "text", "day", "site", "is_shared"]
 
 
@@ -162,7 +162,7 @@ def _named(block: RowBlock, pieces: list[pa.Table], files: NDArray[np.int32], ev
 
 def _ids(rows: pa.Table) -> pa.StringArray:
     ids = pc.replace_substring_regex(rows["id"].combine_chunks(), r"^(\d+)\.0$", r"\1")  # as pandas saves some
-    return pc.if_else(pc.is_in(pc.utf8_lower(ids), _NO_ID), None, ids)
+    return pc.if_else(pc.is_in(pc.utf8_lower(ids), pa.array(_NO_ID)), None, ids)
 
 
 def _holds(flags: pa.BooleanArray) -> Mask:

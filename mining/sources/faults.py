@@ -15,7 +15,7 @@ from mining.sources.cells import byte_set, storable, strings_of
 from mining.sources.columns import Columns
 from mining.sources.streams import UNDECODED
 from mining.text.cleaning import is_empty_once_cleaned
-from mining.text.strings import bytes_and_offsets
+from mining.text.strings import bytes_and_offsets, holds, matches
 
 
 class Fault(IntEnum):
@@ -57,16 +57,20 @@ def find_faults(text: pa.StringArray, kept: Sequence[pa.StringArray]) -> NDArray
             faults[at] = Fault.LONG_WORD
     short = np.flatnonzero((sizes <= _PLACEHOLDER_BYTES) & (faults == 0))
     short = short[_PLACEHOLDER_STARTS[data[offsets[short]]]]
-    faults[short[np.asarray(pc.match_substring_regex(text.take(short), _PLACEHOLDER))]] = Fault.PLACEHOLDER
+    faults[short[matches(text.take(short), _PLACEHOLDER)]] = Fault.PLACEHOLDER
     for values in (text, *kept):
         faults[undecoded(values)] = Fault.UNDECODED
     return faults
 
 
 def undecoded(values: pa.StringArray) -> list[int]:
-    if np.frombuffer(values.buffers()[2] or b"", np.uint8).max(initial=0) < UNDECODED.encode()[0]:
+    """The values that hold the mark. Only those with its first byte are searched."""
+    if values.null_count == len(values):
         return []
-    return np.flatnonzero(pc.match_substring(values, UNDECODED).fill_null(False)).tolist()
+    data, offsets = bytes_and_offsets(values)
+    places = np.flatnonzero(data[offsets[0] : offsets[-1]] == UNDECODED.encode()[0]) + offsets[0]
+    doubtful = np.unique(offsets.searchsorted(places, "right") - 1)
+    return list(doubtful[holds(values.take(doubtful), UNDECODED)].tolist())
 
 
 def repeated_headers(

@@ -31,11 +31,11 @@ def cut_records(lines: bytes, delimiter: bytes, width: int, *, final: bool) -> C
     if b'"' not in lines:
         return Cut(lines, b"", False)
     data = np.frombuffer(lines, np.uint8)
-    done = bytearray()
+    quotes, done = np.flatnonzero(data == _QUOTE), bytearray()
     position = record_start = 0
     spans_lines = False  # whether the record so far does
     doubtful = b""
-    while (quote := _next_unusual_quote(data, position, delimiter[0])) < len(lines):
+    while (quote := _next_unusual_quote(data, quotes[quotes.searchsorted(position) :], delimiter[0])) < len(lines):
         if line_end := max(lines.rfind(b"\n", position, quote), lines.rfind(b"\r", position, quote)) + 1:
             record_start = len(done) + line_end - position
             spans_lines = False
@@ -103,13 +103,13 @@ def _are_swallowed(rows: list[list[bytes]], delimiter: bytes) -> bool:
 
 
 @compiled
-def _next_unusual_quote(data: NDArray[np.uint8], start: int, delimiter: int) -> int:
+def _next_unusual_quote(data: NDArray[np.uint8], quotes: NDArray[np.intp], delimiter: int) -> int:
     """The first quote to open a field after spaces, or one that is not closed by the rules on the same line."""
-    at, end = start, len(data)
-    while at < end:
-        if data[at] != _QUOTE:
-            at += 1
+    at, end = 0, len(data)
+    for quote in quotes:
+        if quote < at:
             continue
+        at = quote
         before = at - 1
         while before >= 0 and data[before] == _SPACE:
             before -= 1

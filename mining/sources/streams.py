@@ -30,7 +30,6 @@ _ENCODINGS = (
 )
 _SAMPLE_BYTES = 2**16
 _JUDGED_BYTES = 2**13
-_CACHED = 2**17  # bytes that stay in the processor's cache
 
 codecs.register_error("mining.mark", lambda error: (UNDECODED, error.end))
 
@@ -158,7 +157,9 @@ def is_plain(block: bytes) -> bool:
 
 def encoding_of(head: bytes, charset: str | None = None) -> str:
     """What chardet makes of the bytes where the text stops being ASCII. A server's `charset` says which legacy one."""
-    import chardet  # with its models, a tenth of a second that ASCII files need not wait
+    if b"\0" not in head and _is_utf8(head):
+        return "utf-8"
+    import chardet  # with its models, a tenth of a second that UTF-8 need not wait
 
     ascii_end = (len(head) - len(head.lstrip(bytes(range(128))))) // 4 * 4  # in whole units of UTF-16 and UTF-32
     sample = head[: min(ascii_end, 1024)] + head[ascii_end : ascii_end + _JUDGED_BYTES]
@@ -191,7 +192,8 @@ def as_utf8(
     decoder = codecs.getincrementaldecoder(encoding)("mining.mark" if named else "strict")
     for block in blocks:
         try:
-            text = decoder.decode(block).encode()
+            is_done = encoding == "utf-8" and not decoder.getstate()[0] and _is_utf8(block)
+            text = block if is_done else decoder.decode(block).encode()
         except UnicodeError as error:
             lines += block[: getattr(error, "start", 0)].count(b"\n")
             raise InputError(
@@ -205,6 +207,15 @@ def as_utf8(
         yield UNDECODED.encode()
 
 
+def _is_utf8(block: bytes) -> bool:
+    """By Arrow, which makes no copy and lets other threads run."""
+    try:
+        offsets = pa.py_buffer(np.array([0, len(block)], np.int32))
+        pa.StringArray.from_buffers(1, offsets, pa.py_buffer(block)).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
 def _count_lines(block: bytes) -> int:
-    data = np.frombuffer(block, np.uint8)
-    return sum(int(np.count_nonzero(data[at : at + _CACHED] == ord("\n"))) for at in range(0, len(data), _CACHED))
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))

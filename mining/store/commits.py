@@ -58,7 +58,7 @@ def read_tables(out: Folder, files: Files) -> Tables:
 
 def write_tables(out: Folder, prefix: str, tables: Tables) -> Files:
     files = {name: f"{prefix}/{name}.parquet" for name in tables}
-    out.each(lambda name: out.write_table(files[name], tables[name]), files, syncs=True)
+    out.each(lambda name: out.write_table(files[name], tables[name]), files)
     return files
 
 

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import sys
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -16,8 +17,8 @@ def drafting(path: str, put_in_place: Callable[[Path, str], None], durable: bool
     try:
         with _new_file(draft) as sink:
             yield sink
-        if durable:
-            _sync(draft, os.O_WRONLY)
+        if durable or os.path.exists(path):  # which may have been published
+            sync(draft)
         put_in_place(draft, path)
     finally:
         with suppress(OSError):
@@ -37,7 +38,23 @@ def link(draft: Path, path: str) -> None:
     spare.unlink()
     os.link(draft, path)
     if hasattr(os, "O_DIRECTORY"):  # Windows cannot open a folder
-        _sync(os.path.dirname(path), os.O_DIRECTORY)
+        sync(os.path.dirname(path), os.O_DIRECTORY)
+
+
+def sync(path: str | Path, flags: int = os.O_WRONLY) -> None:
+    """Wait until the disk has the file."""
+    descriptor = os.open(path, flags)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def begin_sync(path: str) -> None:
+    """Have the system start to write the file out, so that a later `sync` has little to wait for."""
+    if sys.platform == "linux":
+        with suppress(OSError), open(path, "rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def _new_file(path: Path, tries: int = 3) -> pa.NativeFile:
@@ -48,11 +65,3 @@ def _new_file(path: Path, tries: int = 3) -> pa.NativeFile:
         if tries == 1:
             raise
         return _new_file(path, tries - 1)
-
-
-def _sync(path: str | Path, flags: int) -> None:
-    descriptor = os.open(path, flags)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -133,15 +133,18 @@ class Folder:
             sink.write(data)
 
     def write_table(self, name: str, table: pa.Table) -> None:
+        """It does not wait for the disk. Publishing does, and a restart checks the tables that it finds."""
         options = {
             "use_dictionary": [_leaf(field) for field in table.schema if field.name not in _PLAIN],
             "compression": {_leaf(field): "snappy" for field in table.schema if field.name not in _HASHES},
-            "write_statistics": [column for column in table.column_names if column != "text"],
+            "write_statistics": [field.name for field in table.schema if pa.types.is_primitive(field.type)],
             "write_page_checksum": True,
         }
-        with self.writing(name, durable=True) as sink, pq.ParquetWriter(sink, table.schema, **options) as writer:
+        with self.writing(name) as sink, pq.ParquetWriter(sink, table.schema, **options) as writer:
             writer.write_table(table, _ROW_GROUP)
             writer.add_key_value_metadata({_SIGNATURE: PurePosixPath(name).name})
+        if self.is_local:
+            drafts.begin_sync(f"{self.url}/{name}")
 
     def wrote_table(self, name: str) -> bool:
         """Whether `write_table` wrote this file, under this name."""

@@ -9,13 +9,14 @@ import zlib
 from collections.abc import Iterable
 
 from mining.errors import DamageError, MiningError, damaged
+from mining.store import drafts
 from mining.store.filesystems import connect, explaining
 from mining.store.folder import Folder
 from mining.store.manifest import Manifest, Seal
 
 
 def sealed(out: Folder, manifest: Manifest) -> dict[str, Seal]:
-    """A seal for each file but the report. `manifest.seals` has those of the files that it carries on."""
+    """A seal for each file but the report, once the disk has it. `manifest.seals` has those of the older files."""
     listed = _listed(out, manifest.files())
     if missing := manifest.files() - listed.keys():
         raise MiningError(f"{out}: {min(missing)} was removed during the run, so nothing was published. Run it again.")
@@ -26,7 +27,13 @@ def sealed(out: Folder, manifest: Manifest) -> dict[str, Seal]:
             return earlier
         if earlier and (fault := _fault(out, path, earlier, now, thorough=False)):
             raise damaged(str(out), path, fault)
-        return Seal(size=now.size, version=now.version, crc32=_crc32(out, path) if out.is_local else None)
+        if not out.is_local:
+            return now
+        crc32 = _crc32(out, path)
+        if not earlier:
+            with explaining(out.url):
+                drafts.sync(f"{out.url}/{path}")
+        return Seal(size=now.size, version=now.version, crc32=crc32)
 
     paths = _tables(manifest)
     return dict(zip(paths, out.each(seal, paths, syncs=True), strict=True))
