@@ -20,6 +20,7 @@ class Workspace:
     out: Folder
     run_folder: str  # relative to OUT; what is written there is found again if the run is restarted
     partition_rows: int  # the most; fewer than the settings allow, if that gives every worker a partition
+    command: str = "run"  # or "update", "refit" or "forget"; a refit that an update starts itself is an "update"
 
     @cached_property
     def stop_list(self) -> frozenset[str]:

@@ -34,7 +34,7 @@ def working(plan: Plan, engine: Engine) -> Iterator[tuple[Storage, Workspace]]:
         with _claiming(plan) as attempt:
             try:
                 storage = _storage(plan, engine, attempt)
-                workspace = Workspace(plan.settings, out, plan.run_folder, _partition_rows(plan, engine))
+                workspace = Workspace(plan.settings, out, plan.run_folder, _partition_rows(plan, engine), plan.command)
                 check_workers(storage, plan.sources, workspace, attempt.path)
                 yield storage, workspace
                 can_resume = False
