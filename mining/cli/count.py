@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 import mining
 from mining.cli.filters import add_limit, add_optional, add_selection, given_selection
-from mining.cli.process import quick_nltk
 from mining.cli.terminal import Answer, bar, table_of
 from mining.store.filesystems import redact
 
@@ -50,8 +49,7 @@ def execute(arguments: argparse.Namespace) -> Answer:
     from mining.selection import Selection
 
     selection, limit = Selection.of(**given_selection(arguments)), most_rows(arguments.limit)
-    with quick_nltk():
-        counts = count(mining.open(arguments.out).snapshot, arguments.queries, arguments.by, selection)
+    counts = count(mining.open(arguments.out).snapshot, arguments.queries, arguments.by, selection)
     if to := arguments.to and redact(arguments.to):
         counts.write(arguments.to)
     if arguments.json:

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from mining.interpreter import ENVIRONMENT
-from mining.interpreter import quick_nltk as quick_nltk
+from mining.lean_imports import import_leanly
 
 # glibc's names for its options, and their numbers in mallopt.
 _MALLOC = {"MALLOC_TRIM_THRESHOLD_": (-1, 2**28), "MALLOC_TOP_PAD_": (-2, 2**26), "MALLOC_MMAP_THRESHOLD_": (-3, 2**25)}
@@ -30,6 +30,7 @@ def run_and_exit(command: Callable[[], int]) -> NoReturn:
         sys.stdout.reconfigure(errors="backslashreplace")  # for a name or headline that its encoding lacks
     warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")  # of what it would lose on saving
     _reuse_freed_memory()
+    import_leanly()
 
     statuses: list[int] = []
     # Registered first, this runs last: all that it skips is freeing every object in turn.

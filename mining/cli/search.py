@@ -8,7 +8,6 @@ from typing import Any
 
 import mining
 from mining.cli.filters import add_limit, add_selection, given_selection
-from mining.cli.process import quick_nltk
 from mining.cli.terminal import Answer, table_of
 
 EXAMPLE = "headlines search results 'climate -paris' --since 2015-09"
@@ -37,10 +36,7 @@ def execute(arguments: argparse.Namespace) -> Answer:
 
 def look_up(arguments: argparse.Namespace, method: str) -> tuple[str, list[dict[str, Any]], int | None]:
     query, options = " ".join(arguments.words), {"measure": arguments.measure, "ngram": arguments.ngram}
-    with quick_nltk():
-        hits = getattr(mining.open(arguments.out), method)(
-            query, arguments.limit, **options, **given_selection(arguments)
-        )
+    hits = getattr(mining.open(arguments.out), method)(query, arguments.limit, **options, **given_selection(arguments))
     rows = hits.reset_index()
     return query, rows.astype(object).where(rows.notna(), None).to_dict("records"), hits.attrs["matches"]
 

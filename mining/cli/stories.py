@@ -8,7 +8,6 @@ from typing import Any
 
 import mining
 from mining.cli.filters import add_optional, add_selection, given_selection
-from mining.cli.process import quick_nltk
 from mining.cli.terminal import Answer, table_of
 
 EXAMPLE = "headlines stories results --since 2008-09 --match bank"
@@ -28,10 +27,9 @@ def execute(arguments: argparse.Namespace) -> Answer:
     from mining.selection import Selection
 
     snapshot, selection = mining.open(arguments.out).snapshot, Selection.of(**given_selection(arguments))
-    with quick_nltk():
-        if arguments.told is None:
-            return _list(biggest(snapshot, selection, arguments.limit).to_pylist(), str(selection))
-        story, rows = timeline(snapshot, arguments.told, selection, arguments.limit)
+    if arguments.told is None:
+        return _list(biggest(snapshot, selection, arguments.limit).to_pylist(), str(selection))
+    story, rows = timeline(snapshot, arguments.told, selection, arguments.limit)
     return _tell(story.to_pylist()[0], rows.to_pylist())
 
 

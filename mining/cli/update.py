@@ -1,12 +1,10 @@
 """Add what is new in the inputs to OUT, with the settings and models stored there."""
 
 import argparse
-from importlib import import_module
 
 import mining
 from mining.cli import run
 from mining.cli.flags import given_settings
-from mining.cli.process import quick_nltk
 from mining.cli.summary import summarise
 from mining.cli.terminal import Answer
 
@@ -19,8 +17,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> Answer:
-    with quick_nltk():
-        import_module("nltk")
     settings = given_settings(arguments)
     results = mining.update(arguments.inputs, arguments.out, job=arguments.job, refit=arguments.refit, **settings)
     summary = summarise(results)

@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
+from dask import threaded
 from dask.base import compute
 from dask.delayed import Delayed, delayed
 from dask.system import CPU_COUNT
@@ -103,7 +104,7 @@ class Engine:
             return remote.compute(self.client, wanted, counted, progress, self.patience, self._is_halted)
         keys = {task.key for task in counted}
         watch = (None, None, None, lambda key, *_: progress.advance() if key in keys else None, None)
-        return list(compute(*wanted, optimize_graph=False, scheduler="threads", pool=self.pool, callbacks=[watch]))
+        return list(compute(*wanted, optimize_graph=False, scheduler=threaded.get, pool=self.pool, callbacks=[watch]))
 
     def on_each_worker(self, function: Callable[..., object], *arguments: Any) -> None:
         """Call a function in every worker process; threads have none. Its errors name the worker."""

@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import Any
 
 import pyarrow as pa
+from dask import threaded
 from dask.base import compute
 from dask.delayed import Delayed, delayed
 
@@ -66,7 +67,7 @@ def run_stages(last: Delayed, engine: Engine) -> Any:
     """The first failure halts the engine, and is raised once every other stage has stopped."""
     with ThreadPoolExecutor(_STAGES_AT_ONCE, "stage") as pool:
         try:
-            return compute(last, scheduler="threads", pool=pool, optimize_graph=False, callbacks=[])[0]
+            return compute(last, scheduler=threaded.get, pool=pool, optimize_graph=False, callbacks=[])[0]
         except BaseException:
             with suppress(Exception):
                 engine.halt()

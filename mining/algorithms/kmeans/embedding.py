@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from dask.local import get_sync
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 
@@ -41,7 +42,7 @@ class Embedding:
         points = normalize(self._points[:, : _components(k)])
         starts, _ = kmeans_plusplus(points[:SEEDING_ROWS], k, random_state=seed, n_local_trials=12)
         # The sample is here, and too small to be worth sending or to repay optimising its graphs.
-        with configured({"scheduler": "synchronous", "array_optimize": None}):
+        with configured({"scheduler": get_sync, "array_optimize": None}):
             model = kmeans_class()(k, init=starts, max_iter=ITERATIONS)
             return np.asarray(model.fit(da.from_array(points, chunks=-1, name=False)).labels_, np.int32)
 

@@ -9,13 +9,12 @@ from importlib import import_module
 from pathlib import Path
 
 from mining.engine.backends import WARM_UP_FILE
-from mining.interpreter import quick_nltk
+from mining.lean_imports import import_leanly
 
 if WARM_UP_FILE in os.environ:
     gc.disable()
     import_module("distributed")
-    with quick_nltk():
-        import_module("nltk")
+    import_leanly()
     with suppress(Exception):  # the task that needs what failed will report it
         pickle.loads(Path(os.environ[WARM_UP_FILE]).read_bytes())()
     gc.freeze()  # or each worker's collector would copy every page that it shares with this process
