@@ -129,7 +129,8 @@ def _draw_sample(inputs: Sequence[Any], settings: Settings, size: int) -> tuple[
         logger.warning("%s records could not be read, and are left out.", f"{rejected:,}")
     labels = drawn[settings.keep[0]].to_pandas().replace("", None).dropna() if settings.keep else pd.Series()
     if settings.keep and labels.nunique() < 2:
-        raise InputError(f"--label-column {settings.keep[0]}: the sample has fewer than two different labels in it.")
+        column = settings.keep[0].rstrip("_")  # "source" is kept as "source_"
+        raise InputError(f"--label-column {column}: the sample has fewer than two different labels in it.")
     return drawn["text"].to_pandas(), labels
 
 

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -41,6 +42,16 @@ def import_leanly() -> None:
     sys.meta_path.insert(0, _Finder())
 
 
+@contextmanager
+def hiding(*packages: str) -> Iterator[None]:
+    """In a process that imports leanly, these cannot be loaded meanwhile."""
+    token = _hidden.set(packages)
+    try:
+        yield
+    finally:
+        _hidden.reset(token)
+
+
 class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if name in _hidden.get():
@@ -53,11 +64,8 @@ class _Finder:
 
 class _HidingLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
-        token = _hidden.set(_OPTIONAL[self.name])
-        try:
+        with hiding(*_OPTIONAL[self.name]):
             super().exec_module(module)
-        finally:
-            _hidden.reset(token)
 
 
 class _WaitingLoader(SourceFileLoader):

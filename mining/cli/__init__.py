@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any, NoReturn
 
-from mining.cli.process import run_and_exit
+from mining.cli.process import run_and_exit, start_arrow_alone
 from mining.errors import InputError, MiningError
 
 COMMANDS_BY_TASK = {
@@ -49,6 +49,7 @@ COMMANDS_BY_TASK = {
 }
 COMMANDS = [name for commands in COMMANDS_BY_TASK.values() for name in commands]
 
+_WITHOUT_PANDAS = ("show", "search", "similar", "count", "contrast", "stories", "export")
 _INTERRUPTED = 130
 
 
@@ -62,8 +63,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     argv = list(sys.argv[1:] if argv is None else argv)
     try:
         arguments = build_parser(argv[0] if argv else None).parse_args(argv or ["--help"])
-        from mining.cli.terminal import reporting_progress
+        from mining.cli.progress import reporting_progress
 
+        if arguments.command in _WITHOUT_PANDAS:
+            start_arrow_alone()
         with reporting_progress():
             answer = import_module(f"{__name__}.{arguments.command}").execute(arguments)
         if arguments.json:

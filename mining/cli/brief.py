@@ -3,7 +3,7 @@
 import argparse
 
 import mining
-from mining.cli.filters import add_optional
+from mining.cli.options import add_optional
 from mining.cli.terminal import Answer
 from mining.errors import InputError
 from mining.settings import read_job_file

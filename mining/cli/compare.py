@@ -31,9 +31,7 @@ def execute(arguments: argparse.Namespace) -> Answer:
     options = {name: getattr(arguments, name) for name in ("job", "label_column", "seeds", "sample")}
     comparison = mining.compare(arguments.inputs, arguments.variant, **options, **given_settings(arguments))
     frames = {"runs": comparison.runs, "summary": comparison.summary, "tests": comparison.tests}
-    tables = {
-        name: frame.astype(object).where(frame.notna(), None).to_dict("records") for name, frame in frames.items()
-    }
+    tables = {name: each.astype(object).where(each.notna(), None).to_dict("records") for name, each in frames.items()}
     return Answer(
         {"rows": comparison.rows, **tables},
         [

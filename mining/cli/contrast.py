@@ -10,8 +10,9 @@ import textwrap
 from typing import TYPE_CHECKING, Any
 
 import mining
-from mining.cli.filters import add_limit, add_optional, add_selection, given_selection
+from mining.cli.options import add_limit, add_optional, add_out, add_selection, given_selection
 from mining.cli.terminal import Answer, table_of
+from mining.report.wording import clipped, p_value, times
 from mining.store.filesystems import redact
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ _NO_DIFFERENCE = "No significant difference in themes, words or their tone."
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s OUT [--by WHAT] [VALUE ...] [options]"
     add = parser.add_argument
-    add("out", metavar="OUT", help="where a run published")
+    add_out(parser)
     values = "the groups to compare; a period may be a range, 2008-01..2008-06 (default: the 12 largest)"
     add_optional(parser, "values", nargs="+", default=[], metavar="VALUE", help=values)
     add("--by", default="outlet", metavar="WHAT", help="a column, or day, week, month or year (default: outlet)")
@@ -87,23 +88,29 @@ def _in_full(findings: Findings) -> list[Any]:
 
 
 def _examples(findings: Findings) -> list[str]:
-    return [f"  “{' '.join(row['text'].split())[:200]}”" for row in findings.examples]
+    return [f"  “{clipped(row['text'], 200)}”" for row in findings.examples]
 
 
 def _times(row: dict[str, Any]) -> str:
-    return f"{row['ratio']:,.1f}×" if row["other_rows"] else "only here"
+    return times(row["ratio"]) if row["other_rows"] else "only here"
 
 
 def _shares(row: dict[str, Any], heading: str, column: str) -> dict[str, Any]:
     shares = {"rows": row["rows"], "share": row["share"], "others' share": row["other_share"]}
-    return {heading: row[column], **shares, "ratio": f"{_times(row):>9}", "adjusted p": _p(row)}
+    return {
+        heading: row[column],
+        **shares,
+        "ratio": f"{_times(row):>9}",
+        "adjusted p": f"{p_value(row['p_adjusted']):>8}",
+    }
 
 
 def _tones(row: dict[str, Any]) -> dict[str, Any]:
     interval = f"{row['difference_low']:+.3f} to {row['difference_high']:+.3f}"
     tones = {"tone": row["tone"], "less others'": row["difference"], "95% interval": interval}
-    return {"tone differs in": row["theme"], "rows": row["rows"], **tones, "adjusted p": _p(row)}
-
-
-def _p(row: dict[str, Any]) -> str:
-    return "< 0.0001" if row["p_adjusted"] < 0.0001 else f"{row['p_adjusted']:8.4f}"
+    return {
+        "tone differs in": row["theme"],
+        "rows": row["rows"],
+        **tones,
+        "adjusted p": f"{p_value(row['p_adjusted']):>8}",
+    }

@@ -10,7 +10,7 @@ import argparse
 from typing import TYPE_CHECKING, Any
 
 import mining
-from mining.cli.filters import add_limit, add_optional, add_selection, given_selection
+from mining.cli.options import add_limit, add_optional, add_out, add_selection, selection_of
 from mining.cli.terminal import Answer, bar, table_of
 from mining.store.filesystems import redact
 
@@ -26,7 +26,7 @@ _MOST_FORMS = 8
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s OUT [QUERY ...] [options]"
-    parser.add_argument("out", metavar="OUT", help="where a run published")
+    add_out(parser)
     add_optional(
         parser, "queries", nargs="+", default=[], metavar="QUERY", help="by default, every selected row counts"
     )
@@ -46,9 +46,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> Answer:
     from mining.queries.counting import count
     from mining.queries.limits import most_rows
-    from mining.selection import Selection
 
-    selection, limit = Selection.of(**given_selection(arguments)), most_rows(arguments.limit)
+    selection, limit = selection_of(arguments), most_rows(arguments.limit)
     counts = count(mining.open(arguments.out).snapshot, arguments.queries, arguments.by, selection)
     if to := arguments.to and redact(arguments.to):
         counts.write(arguments.to)

@@ -3,7 +3,7 @@
 import argparse
 
 import mining
-from mining.cli.filters import add_selection, given_selection
+from mining.cli.options import add_out, add_selection, given_selection
 from mining.cli.terminal import Answer
 from mining.store.filesystems import redact
 
@@ -11,7 +11,7 @@ EXAMPLE = "headlines export results documents --match 'flood OR storm' --to weat
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("out", metavar="OUT", help="where a run published")
+    add_out(parser)
     parser.add_argument("table", metavar="TABLE", help="one of the tables that `headlines show OUT` lists")
     parser.add_argument("--to", required=True, metavar="FILE", help="ending in .parquet, .csv, .jsonl or .xlsx")
     add_selection(parser)

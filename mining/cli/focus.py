@@ -6,8 +6,8 @@
 import argparse
 
 import mining
-from mining.cli.filters import add_optional, add_selection, given_selection
 from mining.cli.flags import add_settings, given_settings
+from mining.cli.options import add_optional, add_selection, given_selection
 from mining.cli.summary import summarise
 from mining.cli.terminal import Answer
 from mining.settings import groups

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from mining.interpreter import ENVIRONMENT
-from mining.lean_imports import import_leanly
+from mining.lean_imports import hiding, import_leanly
 
 # glibc's names for its options, and their numbers in mallopt.
 _MALLOC = {"MALLOC_TRIM_THRESHOLD_": (-1, 2**28), "MALLOC_TOP_PAD_": (-2, 2**26), "MALLOC_MMAP_THRESHOLD_": (-3, 2**25)}
@@ -40,6 +40,14 @@ def run_and_exit(command: Callable[[], int]) -> NoReturn:
     sys.stderr.flush()
     statuses.append(status)
     sys.exit(status)
+
+
+def start_arrow_alone() -> None:
+    """On its first array, Arrow imports pandas to see whether the values are a Series. It does not look twice."""
+    import pyarrow as pa
+
+    with hiding("pandas"):
+        pa.array([0])
 
 
 def _reuse_freed_memory() -> None:

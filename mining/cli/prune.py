@@ -2,13 +2,15 @@
 
 import argparse
 
+from mining.cli.options import add_out
 from mining.cli.terminal import Answer
+from mining.report.wording import counted
 
 EXAMPLE = "headlines prune results --keep 3"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("out", metavar="OUT", help="where runs have published")
+    add_out(parser)
     parser.add_argument("--keep", type=int, required=True, metavar="N", help="how many of the newest commits stay")
     parser.add_argument("--dry-run", action="store_true", help="list what would go, and delete nothing")
 
@@ -22,13 +24,9 @@ def execute(arguments: argparse.Namespace) -> Answer:
     verb = "Would remove" if arguments.dry_run else "Removed"
     shown = [
         *(pruned.files if arguments.dry_run else []),
-        f"{verb} {_counted(len(pruned.commits), 'commit')} and {_counted(len(pruned.files), 'file')} from {out}, "
-        f"keeping {_counted(len(pruned.kept), 'commit')}.",
+        f"{verb} {counted(len(pruned.commits), 'commits')} and {counted(len(pruned.files), 'files')} from {out}, "
+        f"keeping {counted(len(pruned.kept), 'commits')}.",
         *(f"Run {run_id} is in progress, and keeps what it needs." for run_id in pruned.in_progress),
     ]
     data = {"removed_commits": pruned.commits, "removed_files": len(pruned.files), "kept_commits": pruned.kept}
     return Answer({"out": str(out), "dry_run": arguments.dry_run, **data, "in_progress": pruned.in_progress}, shown)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -3,6 +3,7 @@
 import argparse
 
 import mining
+from mining.cli.options import add_out
 from mining.cli.terminal import Answer
 
 EXAMPLE = "headlines report results"
@@ -12,7 +13,7 @@ _PAGE = "report.html"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("out", metavar="OUT", help="where a run published")
+    add_out(parser)
 
 
 def execute(arguments: argparse.Namespace) -> Answer:

@@ -7,14 +7,15 @@ import argparse
 from typing import Any
 
 import mining
-from mining.cli.filters import add_limit, add_selection, given_selection
-from mining.cli.terminal import Answer, table_of
+from mining.cli.options import add_limit, add_out, add_selection, selection_of
+from mining.cli.terminal import Answer, headline_columns, table_of
+from mining.report.wording import counted
 
 EXAMPLE = "headlines search results 'climate -paris' --since 2015-09"
 
 
 def configure(parser: argparse.ArgumentParser, sought: str = "QUERY") -> None:
-    parser.add_argument("out", metavar="OUT", help="where a run published")
+    add_out(parser)
     parser.add_argument("words", nargs="+", metavar=sought, help="what to look for")
     add_limit(parser, 10, "headlines to list")
     parser.add_argument(
@@ -28,20 +29,20 @@ def configure(parser: argparse.ArgumentParser, sought: str = "QUERY") -> None:
 
 
 def execute(arguments: argparse.Namespace) -> Answer:
-    query, rows, matches = look_up(arguments, "search")
-    total = [] if matches is None else ["", f"{matches:,} {'row matches' if matches == 1 else 'rows match'}."]
-    shown: list[Any] = [table_of(rows, shown_columns(rows[0])), *total] if rows else ["No headline matches."]
-    return Answer({"query": query, "matches": matches, "rows": rows}, shown)
+    query, rows, matches = look_up(arguments, has_operators=True)
+    total = ["", f"{counted(matches, 'rows')} match{'es' * (matches == 1)}."] if rows and matches else []
+    return Answer({"query": query, "matches": matches, "rows": rows}, [table_of_hits(rows), *total])
 
 
-def look_up(arguments: argparse.Namespace, method: str) -> tuple[str, list[dict[str, Any]], int | None]:
-    query, options = " ".join(arguments.words), {"measure": arguments.measure, "ngram": arguments.ngram}
-    hits = getattr(mining.open(arguments.out), method)(query, arguments.limit, **options, **given_selection(arguments))
-    rows = hits.reset_index()
-    return query, rows.astype(object).where(rows.notna(), None).to_dict("records"), hits.attrs["matches"]
+def look_up(arguments: argparse.Namespace, *, has_operators: bool) -> tuple[str, list[dict[str, Any]], int | None]:
+    from mining.queries import ranking
+    from mining.queries.index import Index
+
+    query, index = " ".join(arguments.words), Index(mining.open(arguments.out).snapshot)
+    rank = ranking.search if has_operators else ranking.similar
+    hits = rank(index, query, arguments.measure, arguments.ngram, selection_of(arguments), arguments.limit)
+    return query, hits.best.to_pylist(), hits.matches
 
 
-def shown_columns(row: dict[str, Any]) -> list[str]:
-    """Of a row of `documents`, the few that fit on a line."""
-    tone = "tone" if "tone" in row else "vader_compound"
-    return [name for name in ("score", "date", "cluster", tone, "text") if name in row]
+def table_of_hits(rows: list[dict[str, Any]]) -> Any:
+    return table_of(rows, ["score", *headline_columns(rows[0])]) if rows else "No headline matches."

@@ -4,17 +4,16 @@ import argparse
 from typing import Any
 
 import mining
-from mining.cli.filters import add_limit, add_optional, add_selection, given_selection
-from mining.cli.search import shown_columns
+from mining.cli.options import add_limit, add_optional, add_out, add_selection, selection_of
 from mining.cli.summary import summarise
-from mining.cli.terminal import Answer, table_of
+from mining.cli.terminal import Answer, headline_columns, table_of
 
 EXAMPLE = "headlines show results --cluster 3 --order random --limit 10"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s OUT [TABLE] [options]"
-    parser.add_argument("out", metavar="OUT", help="where a run published")
+    add_out(parser)
     add_optional(parser, "table", metavar="TABLE", help="one of the tables that the summary lists")
     add_limit(parser, 50, "rows to print")
     parser.add_argument(
@@ -29,9 +28,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> Answer:
     from mining.queries.limits import most_rows
     from mining.queries.ordering import first_rows, fit_column
-    from mining.selection import Selection, StoredTable
+    from mining.selection import StoredTable
 
-    results, selection = mining.open(arguments.out), Selection.of(**given_selection(arguments))
+    results, selection = mining.open(arguments.out), selection_of(arguments)
     if arguments.table is None and not selection and arguments.order == "stored":
         return summarise(results, lists_tables=True)
     name, limit = arguments.table or "documents", most_rows(arguments.limit)
@@ -40,7 +39,7 @@ def execute(arguments: argparse.Namespace) -> Answer:
     total = selected.count() if len(rows) == limit else len(rows)
     columns = selected.table.schema.names
     if name == "documents":
-        columns = shown_columns(dict.fromkeys(name for name in columns if name != "score"))
+        columns = headline_columns(columns)
         if arguments.order != "stored" and selected.table.has(fit_column(selection)):
             columns.insert(-1, fit_column(selection))
     shown: list[Any] = [table_of(rows, columns) if rows or not selection else "No row matches."]

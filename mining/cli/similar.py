@@ -6,7 +6,7 @@ The text is taken as it stands: its quotes, dashes and capitals are no operators
 import argparse
 
 from mining.cli import search
-from mining.cli.terminal import Answer, table_of
+from mining.cli.terminal import Answer
 
 EXAMPLE = 'headlines similar results "police probe fatal house fire" --measure jaccard --ngram 2'
 
@@ -16,6 +16,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> Answer:
-    text, rows, _ = search.look_up(arguments, "similar")
-    shown = table_of(rows, search.shown_columns(rows[0])) if rows else "No headline matches."
-    return Answer({"query": text, "rows": rows}, [shown])
+    text, rows, _ = search.look_up(arguments, has_operators=False)
+    return Answer({"query": text, "rows": rows}, [search.table_of_hits(rows)])

@@ -1,12 +1,9 @@
-"""What commands show: progress on standard error, and an answer on standard output."""
+"""A command's answer, on standard output."""
 
 from __future__ import annotations
 
-import logging
 import re
-import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,8 +11,6 @@ from rich import box
 from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
-
-from mining.store.filesystems import redact
 
 _LONGEST_CELL = 300
 _WIDTH_OFF_A_TERMINAL = 10_000
@@ -51,6 +46,12 @@ def table_of(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] | None = 
     return table
 
 
+def headline_columns(names: Container[str]) -> list[str]:
+    """Of the columns of `documents`, the few that fit on a line."""
+    tone = "tone" if "tone" in names else "vader_compound"
+    return [name for name in ("date", "cluster", tone, "text") if name in names]
+
+
 def bar(fraction: float, width: int) -> str:
     """A bar of a chart, in eighths of a character."""
     whole, eighths = divmod(round(fraction * width * 8), 8)
@@ -84,51 +85,3 @@ def _cell(column: str, value: Any) -> str:
         value = (" | " if column == "examples" else ", ").join(_cell(column, item) for item in value)
     text = "" if value is None else printable(str(value)).replace("\n", " ")
     return text if len(text) <= _LONGEST_CELL else text[: _LONGEST_CELL - 1] + "…"
-
-
-@contextmanager
-def reporting_progress() -> Iterator[None]:
-    """Bars on a terminal, and log lines elsewhere."""
-    logger = logging.getLogger("mining")
-    handler = _Bars() if sys.stderr.isatty() else _Lines()
-    logger.addHandler(handler)
-    logger.setLevel(logging.DEBUG if sys.stderr.isatty() else logging.INFO)
-    try:
-        yield
-    finally:
-        logger.removeHandler(handler)
-        handler.close()
-
-
-class _Lines(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        time = logging.Formatter().formatTime(record, "%Y-%m-%d %H:%M:%S")
-        print(time, printable(redact(record.getMessage())), file=sys.stderr)
-
-
-class _Bars(logging.Handler):
-    """One bar, for the pass under way, below a line for each finished stage."""
-
-    def __init__(self) -> None:
-        from rich import progress
-
-        super().__init__()
-        columns = progress.TextColumn("{task.description}"), progress.BarColumn(), progress.MofNCompleteColumn()
-        console = Console(stderr=True, markup=False, highlight=False)
-        self.bars = progress.Progress(*columns, progress.TimeRemainingColumn(), console=console, transient=True)
-        self.bar = self.bars.add_task("", visible=False)
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if progress := getattr(record, "progress", None):
-            if progress.done == 0:
-                self.bars.start()
-                self.bars.reset(self.bar, total=progress.total, description=progress.label, visible=True)
-            self.bars.update(self.bar, completed=progress.done)
-        elif record.levelno >= logging.INFO:
-            style = "yellow" if record.levelno > logging.INFO else "dim"
-            self.bars.console.print(printable(redact(record.getMessage())), style=style)
-
-    def close(self) -> None:
-        if self.bars.live.is_started:
-            self.bars.stop()
-        super().close()

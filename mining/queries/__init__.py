@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from propcache.api import cached_property
 
-from mining.selection import Keywords, Selection, StoredTable
+from mining.selection import Keywords, Selection, StoredTable, several
 from mining.store.commits import Snapshot
 
 if TYPE_CHECKING:
@@ -68,8 +68,8 @@ class Queries:
         """
         from mining.queries.counting import count
 
-        groupings = None if by is None else _listed(by)
-        counts = count(self.snapshot, [*_listed(query), *more], groupings, Selection.of(**selection))
+        groupings = None if by is None else several(by)
+        counts = count(self.snapshot, [*several(query), *more], groupings, Selection.of(**selection))
         if to is not None:
             counts.write(os.fspath(to))
         return counts.table.to_pandas()
@@ -86,7 +86,7 @@ class Queries:
         """How outlets, values of a column or periods differ in themes, words and tone. `to` also writes a page."""
         from mining.queries.contrast import contrast
 
-        found = contrast(self.snapshot, by, _listed(values), Selection.of(**selection), limit)
+        found = contrast(self.snapshot, by, several(values), Selection.of(**selection), limit)
         if to is not None:
             found.write(os.fspath(to))
         return found
@@ -139,9 +139,3 @@ def _frame_of(hits: Hits) -> pd.DataFrame:
     frame = hits.best.to_pandas().set_index("document")
     frame.attrs["matches"] = hits.matches
     return frame
-
-
-def _listed(given: Any) -> list[Any]:
-    return (
-        [] if given is None else list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    )

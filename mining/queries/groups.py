@@ -16,7 +16,6 @@ from mining.settings.periods import Unit
 from mining.store.commits import Snapshot
 
 UNITS: tuple[Unit, ...] = get_args(Unit)
-UNASSIGNED = "Unassigned"
 
 _WRITTEN_LENGTH = {"year": len("2008"), "month": len("2008-09")}
 
@@ -60,4 +59,4 @@ class Grouping:
 
 def names_of_clusters(snapshot: Snapshot) -> dict[int, str]:
     clusters = snapshot.table("clusters", ["cluster", "label"]).to_pydict()
-    return {-1: UNASSIGNED} | dict(zip(clusters["cluster"], clusters["label"], strict=True))
+    return {-1: "Unassigned"} | dict(zip(clusters["cluster"], clusters["label"], strict=True))

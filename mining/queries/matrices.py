@@ -12,6 +12,7 @@ from scipy.sparse import csr_array, vstack
 
 from mining.errors import InputError
 from mining.queries.measures import check_measure, jaccard, ngram_sets
+from mining.selection.segments import StoredTable, refit_command
 from mining.settings import Settings
 from mining.store.commits import Snapshot
 from mining.store.positions import rows_at
@@ -60,10 +61,8 @@ def pairwise(snapshot: Snapshot, rows: Any, measure: str, ngram: int) -> pd.Data
 
 def _vocabulary(snapshot: Snapshot) -> Vocabulary:
     if not (model := snapshot.model("terms")):
-        raise InputError(
-            f"{snapshot.out}: its analyses fitted no vocabulary. "
-            f"Add one that does with `headlines update --out {snapshot.out} --refit --with clusters`."
-        )
+        command = refit_command(snapshot, "--with clusters")
+        raise InputError(f"{snapshot.out}: its analyses fitted no vocabulary. Add one that does with {command}.")
     return Vocabulary(model["vocabulary"], Settings.for_reading(snapshot.manifest.settings))
 
 
@@ -78,7 +77,8 @@ def _all_rows(snapshot: Snapshot) -> Iterator[pa.Table]:
 
 
 def _text_columns(snapshot: Snapshot) -> list[str]:
-    return ["text", "bare_text", "language"] if snapshot.manifest.format_version > 1 else ["text"]
+    table = StoredTable(snapshot)
+    return [*table.text_columns, *table.language_column]
 
 
 def _choose(snapshot: Snapshot, rows: Any, at_most: float = np.inf) -> tuple[pa.Table, pd.Index]:

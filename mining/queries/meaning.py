@@ -12,6 +12,7 @@ from mining.features.meaning.space import counts_of_words
 from mining.queries.index import Index
 from mining.queries.measures import Scores, take_rows
 from mining.selection import Segment
+from mining.selection.segments import refit_command
 from mining.text.language_codes import ENGLISH
 from mining.text.tokens import Tokens
 from mining.text.words import Words, stop_list
@@ -23,10 +24,10 @@ _HOPE = 0.6  # the cosine with the query that a word is allowed, until its piece
 class MeaningMeasure:
     def __init__(self, index: Index, query: Tokens) -> None:
         if index.space is None:
-            out = index.snapshot.out
+            command = refit_command(index.snapshot, f"--with clusters --model {DEFAULT_MODEL}")
             raise InputError(
-                f"{out}: was mined by words alone, so it cannot be searched by meaning. "
-                f"Add meaning with `headlines update --out {out} --refit --with clusters --model {DEFAULT_MODEL}`."
+                f"{index.snapshot.out}: was mined by words alone, so it cannot be searched by meaning. "
+                f"Add meaning with {command}."
             )
         self.space, self.stop_list = index.space, stop_list(index.settings)
         self.skips_foreign = self.space.encoder["is_english_only"] and index.has("language")

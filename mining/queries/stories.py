@@ -9,6 +9,7 @@ from mining.algorithms.developments import developments
 from mining.errors import InputError
 from mining.queries.limits import most_rows
 from mining.selection import Selection, StoredTable
+from mining.selection.segments import require_table
 from mining.selection.stories import rows_of_stories, selected_stories
 from mining.store.commits import Snapshot
 
@@ -18,7 +19,11 @@ _TIMELINE = ("date", "text", "outlet", "link", "source", "row")
 
 def biggest(snapshot: Snapshot, selection: Selection, limit: object) -> pa.Table:
     """Rows of `stories`. With a selection, those with the most rows in it, which are counted as `selected_rows`."""
-    stories, most = _all_stories(snapshot).drop_columns("daily_rows"), most_rows(_STORIES if limit is None else limit)
+    require_table(snapshot, "stories")
+    stories, most = (
+        snapshot.table("stories").drop_columns("daily_rows"),
+        most_rows(_STORIES if limit is None else limit),
+    )
     if selection:
         ids = np.asarray(stories["story"])
         counts = np.zeros(ids.max(initial=0) + 1, np.int64)
@@ -31,7 +36,7 @@ def biggest(snapshot: Snapshot, selection: Selection, limit: object) -> pa.Table
 
 def timeline(snapshot: Snapshot, story: int, selection: Selection, limit: object) -> tuple[pa.Table, pa.Table]:
     """The story's row of `stories`, and those of its selected headlines that each add something new."""
-    _all_stories(snapshot)
+    require_table(snapshot, "stories")
     most = most_rows(_HEADLINES if limit is None else limit)
     own = Selection(stories=(story,)).within(StoredTable(snapshot, "stories")).read()
     if selection.stories not in (None, (story,)):
@@ -39,10 +44,3 @@ def timeline(snapshot: Snapshot, story: int, selection: Selection, limit: object
     rows = developments(rows_of_stories(snapshot, [story], selection), StoredTable(snapshot).settings, most)
     absent = pa.nulls(len(rows), pa.string())
     return own, pa.table({name: rows[name] if name in rows.column_names else absent for name in _TIMELINE})
-
-
-def _all_stories(snapshot: Snapshot) -> pa.Table:
-    if "stories" not in snapshot.manifest.tables:
-        out = snapshot.out
-        raise InputError(f"{out}: has no stories. Add them with `headlines update --out {out} --refit --with stories`.")
-    return snapshot.table("stories")

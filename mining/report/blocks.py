@@ -5,11 +5,13 @@ The page has one state, a value for each named control. `cluster` is the chosen 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple
 
 Json = dict[str, Any]
+Record = dict[str, Any]
+"""A row of a stored table."""
 
 
 @dataclass(kw_only=True)
@@ -84,6 +86,15 @@ class Table(Block):
     columns: Sequence[Column]
     rows: Sequence[Row]
     rest_in: str = ""  # the stored table with more rows than these, which the filter cannot search
+
+
+def table_of(records: Iterable[Record], columns: Mapping[str, Column], **fields: Any) -> Table:
+    """`columns` are by the key that they show. A record may also have `Row`'s `picks` and `is_marked`."""
+    rows = [
+        Row([each[key] for key in columns], picks=each.get("picks"), is_marked=each.get("is_marked", False))
+        for each in records
+    ]
+    return Table(columns=list(columns.values()), rows=rows, **fields)
 
 
 class CloudWords(NamedTuple):

@@ -153,18 +153,23 @@ def time_axis(calendar: Calendar) -> Json:
     return axis
 
 
-def line(name: str, x: Sequence[Any], y: Any, colour: str, form: str, dash: str = "solid") -> Json:
+def line(name: str, x: Sequence[Any], y: Any, colour: str, form: str, dash: str = "solid", places: int = 4) -> Json:
     return {
         "type": "scatter",
         "mode": "lines+markers",  # a point between two gaps has no line
         "name": tick(name),
         "x": list(x),
-        "y": numbers(y),
+        "y": numbers(y, places),
         "connectgaps": False,
         "line": {"color": colour, "width": 1.8, "dash": dash},
         "marker": {"size": 5 if len(x) <= 5 * _FEW_PERIODS else 2.5},
         "hovertemplate": f"%{{x}}<br>%{{fullData.name}}: %{{y:{form}}}<extra></extra>",
     }
+
+
+def over_time(calendar: Calendar, lines: list[Json], tick_format: str, **fields: Any) -> Chart:
+    layout = {"xaxis": time_axis(calendar), "yaxis": {"tickformat": tick_format, "rangemode": "tozero"}}
+    return Chart(data=lines, layout=layout, **fields)
 
 
 def layer(name: str, shares: Any, colour: str) -> Json:

@@ -7,8 +7,7 @@ from statistics import median_low
 from typing import Any
 
 from mining.report import charts, palette, wording
-from mining.report.blocks import Chart
-from mining.report.stored import Record
+from mining.report.blocks import Chart, Record
 
 _WHOLE_MEASURES = ("words", "characters")
 

@@ -2,62 +2,45 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Mapping
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from mining.report import charts, wording
 from mining.report.blocks import Section
-from mining.report.sections import build_sections, overview
-from mining.report.stored import ShownCluster, Stored
+from mining.report.stored import ShownCluster
 
 _STATIC = Path(__file__).with_name("static")
+_COMPILED = Path(__file__).with_name("__pycache__")  # compiling the templates takes a third of a small report's time
 _SCRIPTS = ("state.js", "tables.js", "clouds.js", "charts.js", "drawing.js", "picking.js", "turning.js", "address.js")
-
-
-def whole_page(stored: Stored) -> str:
-    return page_of(**_contents(stored))
 
 
 def page_of(title: str, byline: str, sections: list[Section], **more: object) -> str:
     """A page that needs no other file."""
-    contents = {"title": title, "byline": byline, "sections": sections, "highlighted": [], "clusters": []} | more
-    return (
-        _environment()
-        .get_template("page.html")
-        .render(
-            contents,
-            theme=charts.THEME,
-            style=_trusted(_STATIC / "report.css"),
-            plotly=_trusted(_plotly_script()),
-            script=_trusted(*(_STATIC / name for name in _SCRIPTS)),
-        )
-    )
-
-
-def summary(stored: Stored) -> str:
-    return _environment().get_template("summary.html").render(_contents(stored))
-
-
-def _contents(stored: Stored) -> dict[str, Any]:
-    sections = build_sections(stored)
-    return {
-        "title": overview.title(stored),
-        "byline": overview.byline(stored),
-        "sections": sections,
-        "highlighted": overview.highlights(sections),
-        "clusters": list(stored.clusters.values()),
+    contents = {"title": title, "byline": byline, "sections": sections, "highlighted": [], "clusters": []}
+    assets = {
+        "theme": charts.THEME,
+        "style": _trusted(_STATIC / "report.css"),
+        "plotly": _trusted(_plotly_script()),
+        "script": _trusted(*(_STATIC / name for name in _SCRIPTS)),
     }
+    return render("page.html", contents | more | assets)
+
+
+def render(template: str, contents: Mapping[str, object]) -> str:
+    return _environment().get_template(template).render(contents)
 
 
 @cache
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__),
+        bytecode_cache=FileSystemBytecodeCache(str(_COMPILED)) if os.access(_COMPILED, os.W_OK) else None,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

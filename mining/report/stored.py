@@ -14,11 +14,11 @@ from propcache.api import cached_property
 from mining.algorithms.periods import are_strays, rows_by_day
 from mining.algorithms.tones import Tone, tones_by_cluster
 from mining.report import palette, wording
+from mining.report.blocks import Column, Record
 from mining.report.timeline import ShownTimeline, timeline_of_sentiment, timeline_of_trends
+from mining.settings import Settings
 from mining.store.commits import Snapshot
 from mining.text.sentiment_labels import METHODS, Method
-
-Record = dict[str, Any]
 
 _LONGEST_HEADLINE = 40  # words, on average
 
@@ -57,7 +57,7 @@ class Stored:
         return self._tables[name]
 
     def rows(self, name: str) -> list[Record]:
-        """None if the table's analysis did not run."""
+        """Empty if the table's analysis did not run."""
         return self.table(name).to_pylist() if self.has(name) else []
 
     def rows_by(self, name: str, column: str) -> defaultdict[Any, list[Record]]:
@@ -83,10 +83,14 @@ class Stored:
         ]
         return {cluster.id: cluster for cluster in sorted(clusters, key=lambda cluster: -cluster.size)}
 
-    @property
+    @cached_property
     def themes(self) -> list[ShownCluster]:
         """The clusters whose members have a subject in common, the largest first; all of them if none has."""
         return [each for each in self.clusters.values() if not each.is_mixture] or list(self.clusters.values())
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings.for_reading(self.manifest.settings)
 
     @cached_property
     def means(self) -> dict[str, float]:
@@ -105,6 +109,15 @@ class Stored:
     def counted_noun(self) -> str:
         skips_some = self.counted == "distinct" and self.manifest.counts.duplicates
         return f"distinct {self.noun}" if skips_some else self.noun
+
+    @property
+    def size_column(self) -> Column:
+        return Column(self.noun.capitalize(), wording.count)
+
+    @property
+    def tone_column(self) -> dict[str, Column]:
+        """For `table_of`: the leading method's mean, if sentiment was scored."""
+        return {self.method.column: Column(self.method.title, wording.signed)} if self.method else {}
 
     def scored(self, tone: Tone) -> str:
         """The base of a share of tone."""

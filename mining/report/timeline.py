@@ -12,21 +12,19 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from propcache.api import cached_property
 
-from mining.algorithms.periods import Timeline as DatedRows
-from mining.algorithms.periods import are_strays, period_of
+from mining.algorithms.periods import Days, Timeline, are_strays, period_of
 from mining.report import wording
 from mining.settings import Settings
 from mining.settings.periods import Unit
 from mining.text.sentiment_labels import METHODS
 
 Series = NDArray[np.float64]
-Days = NDArray[np.datetime64]
 
 _MOST_PERIODS = 750
 _MOST_POINTS = 40_000  # periods times clusters
 _FEWEST_TEXTS = 20  # in a period, for its shares and means to say much
 _FEWEST_PERIODS = 12  # joining periods for want of texts stops here
-_THIN_SHARE = 0.1  # of the usual period's texts
+THIN_SHARE = 0.1  # of the usual period's texts; a share of fewer says little
 _STRAY_SHARE = 0.002  # of the rows, at either end
 
 
@@ -116,7 +114,7 @@ class ShownTimeline:
         """The periods that are not nearly empty, by the standard of this corpus."""
         texts = self.total("counted")
         usual = np.median(texts[texts > 0]) if texts.any() else 1
-        return np.asarray(texts >= min(_THIN_SHARE * usual, 5 * _FEWEST_TEXTS))
+        return np.asarray(texts >= min(THIN_SHARE * usual, 5 * _FEWEST_TEXTS))
 
     @property
     def caveat(self) -> str:
@@ -179,7 +177,7 @@ def timeline_of_topics(trends: pa.Table, counted: str) -> ShownTimeline | None:
 
 def timeline_of_categories(daily: pa.Table, settings: Settings, counted: str) -> ShownTimeline | None:
     """With categories in place of clusters. From their tally, which unlike their trends has the rows that fit none."""
-    days = DatedRows.of(daily, settings)
+    days = Timeline.of(daily, settings)
     totals = days.gather(daily, ["category"])
     columns = {name: totals[name] for name in ("period", "is_complete", "rows")}
     return _timeline(pa.table(columns | {"cluster": totals["category"], "counted": totals[counted]}), days.unit)

@@ -20,6 +20,18 @@ def percent(share: float) -> str:
     return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
 
 
+def fine_percent(share: float) -> str:
+    return f"{share:.2%}"
+
+
+def times(ratio: float) -> str:
+    return f"{ratio:,.1f}×"
+
+
+def p_value(p: float) -> str:
+    return "< 0.0001" if p < 0.0001 else f"{p:.4f}"
+
+
 def decimal(value: float, places: int = 1) -> str:
     return f"{value:z,.{places}f}".replace("-", "−")
 
@@ -49,9 +61,13 @@ def short_period(start: date, unit: str) -> str:
     return {"month": f"{start:%b} {start.year}", "year": str(start.year)}.get(unit, short_day(start))
 
 
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 def clipped(text: str, length: int = LONGEST_TEXT) -> str:
     """On one line, and no longer than `length`."""
-    text = " ".join(text.split())
+    text = one_line(text)
     return text if len(text) <= length else text[: length - 1].rstrip(" ,") + "…"
 
 

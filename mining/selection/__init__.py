@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
+import shlex
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
 from numbers import Integral
 from typing import Any, Literal, TypedDict, Unpack
 
-import numpy as np
 import pyarrow as pa
 
 from mining.errors import InputError
 from mining.selection.conditions import ColumnTest, Condition, Dated, InStories, Signed, Span, Where, span_of
 from mining.selection.language import And, Query, parse
 from mining.selection.matching import Matcher
-from mining.selection.segments import Segment, StoredTable
+from mining.selection.segments import Segment, StoredTable, require_table
+from mining.selection.selected import Loader, Selected
 from mining.store.commits import Snapshot
 from mining.text.sentiment_labels import LABELS
-from mining.text.strings import Mask
 
-__all__ = ["Keywords", "Segment", "Selected", "Selection", "StoredTable"]
+__all__ = ["Keywords", "Loader", "Segment", "Selected", "Selection", "StoredTable", "several"]
 
 
 class Keywords(TypedDict, total=False):
@@ -53,23 +53,21 @@ class Selection:
     def of(cls, **given: Unpack[Keywords]) -> Selection:
         if unknown := sorted(given.keys() - Keywords.__annotations__.keys()):
             raise InputError(f'There is no keyword "{unknown[0]}". Select by {", ".join(Keywords.__annotations__)}.')
-        queries = tuple(map(parse, _listed(given.get("match")) or ()))
+        queries = tuple(map(parse, several(given.get("match"))))
         where, sentiment = given.get("where"), given.get("sentiment")
         if sentiment is not None and sentiment not in LABELS:
             raise InputError(f'sentiment = "{sentiment}": choose from {", ".join(LABELS)}.')
         if isinstance(where, Mapping):
-            pairs = [(column, value) for column, values in where.items() for value in _listed(values) or [None]]
+            pairs = [(column, value) for column, values in where.items() for value in several(values) or [None]]
             tests = tuple(Where(column, "=", "" if value is None else str(value).strip()) for column, value in pairs)
         else:
-            tests = tuple(map(Where.parse, _listed(where) or ()))
+            tests = tuple(map(Where.parse, several(where)))
+        clusters, categories, stories = (
+            None if values is None else several(values) for values in map(given.get, ("cluster", "category", "story"))
+        )
+        match = And(queries) if len(queries) > 1 else next(iter(queries), None)
         return cls(
-            And(queries) if len(queries) > 1 else next(iter(queries), None),
-            tests,
-            _days(given.get("since"), given.get("until")),
-            _listed(given.get("cluster")),
-            _listed(given.get("category")),
-            _listed(given.get("story")),
-            sentiment,
+            match, tests, _days(given.get("since"), given.get("until")), clusters, categories, stories, sentiment
         )
 
     def keywords(self) -> dict[str, Any]:
@@ -136,68 +134,11 @@ class Selection:
             yield Matcher.of(self.match, table)
 
 
-@dataclass(frozen=True)
-class Selected:
-    """The rows of a stored table that a selection picks."""
-
-    table: StoredTable
-    conditions: tuple[Condition, ...]
-
-    def mask(self, segment: Segment) -> Mask:
-        return mask_of(self.conditions, segment)
-
-    def on(self, columns: Collection[str]) -> Selected:
-        """With only the conditions that test these columns."""
-        return replace(self, conditions=tuple(each for each in self.conditions if each.column in columns))
-
-    def count(self) -> int:
-        return sum(self.table.map(lambda segment: int(self.mask(segment).sum())))
-
-    def tables(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
-        """The rows in order, those of one file at a time."""
-        for path in self.table.sizes:
-            segment = self.table.segment(path)
-            if (is_wanted := self.mask(segment)).any():
-                yield segment.rows(columns or self.table.schema.names, is_wanted)
-
-    def read(self, columns: Sequence[str] | None = None) -> pa.Table:
-        schema = pa.schema(map(self.table.schema.field, columns)) if columns else self.table.schema
-        return pa.concat_tables([schema.empty_table(), *self.tables(columns)])
-
-    def loaders(self, columns: Sequence[str]) -> list[Loader]:
-        """A corpus's partitions: one for each file that may hold a selected row, to be called on any worker."""
-        dated = [condition for condition in self.conditions if isinstance(condition, Dated)]
-
-        def loader(segment: Segment) -> Loader | None:
-            may_hold = all(condition.may_hold(segment) for condition in dated)
-            return Loader(segment, self.conditions, tuple(columns)) if may_hold else None
-
-        return [each for each in self.table.map(loader) if each]
-
-
-@dataclass(frozen=True)
-class Loader:
-    segment: Segment
-    conditions: tuple[Condition, ...]
-    columns: tuple[str, ...]
-
-    def __call__(self) -> pa.Table:
-        segment = self.segment.unread()
-        return segment.rows(self.columns, mask_of(self.conditions, segment)).combine_chunks()
-
-
-def mask_of(conditions: Iterable[Condition], segment: Segment) -> Mask:
-    mask = np.ones(segment.size, np.bool_)
-    for condition in conditions:
-        if mask.any():
-            mask &= condition.holds(segment)
-    return mask
-
-
-def _listed(given: Any) -> tuple[Any, ...] | None:
-    if given is None:
-        return None
-    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+def several(given: Any) -> tuple[Any, ...]:
+    """A keyword's values, of which a caller may give none, one or many."""
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return tuple(given)
+    return () if given is None else (given,)
 
 
 def _days(since: object, until: object) -> tuple[Span] | None:
@@ -223,16 +164,14 @@ def _among(table: StoredTable, column: str, values: Sequence[Any]) -> Condition:
 
 
 def _check_ids(snapshot: Snapshot, noun: str, analysis: str, given: Sequence[Any], also: Sequence[int] = ()) -> None:
+    require_table(snapshot, analysis)
     out = snapshot.out
-    if analysis not in snapshot.manifest.tables:
-        raise InputError(
-            f"{out}: has no {analysis} to select by. "
-            f"Add them with `headlines update --out {out} --refit --with {analysis}`."
-        )
     known = {*also, *snapshot.table(analysis, [noun])[noun].to_pylist()}
     for each in given:
         if not isinstance(each, Integral) or each not in known:
-            raise InputError(f"{out}: no {noun} {each!r}. List them with `headlines show {out} {analysis}`.")
+            raise InputError(
+                f"{out}: no {noun} {each!r}. List them with `headlines show {shlex.quote(str(out))} {analysis}`."
+            )
 
 
 def _check_categories(snapshot: Snapshot, given: Sequence[str]) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -93,14 +94,15 @@ class StoredTable:
             path: known[path] if path in known else len(out.read_table(path)) for path in snapshot.files(name)
         }
         self._starts = starts_of(self.sizes)
+        self.text_columns = ("text", "bare_text") if snapshot.manifest.format_version > 1 else ("text",)
         # The index has a row for each document, so runs and compaction cut the two into files at the same places.
         words = snapshot.parts("word_index")
         is_indexed = name == "documents" and list(words.values()) == list(self.sizes.values())
         self._word_files = dict(zip(self.sizes, words, strict=True)) if is_indexed else {}
 
     def segment(self, path: str) -> Segment:
-        texts = ("text", "bare_text") if self.snapshot.manifest.format_version > 1 else ("text",)
-        return Segment(self.snapshot.out, path, self._starts[path], self.sizes[path], self._word_files.get(path), texts)
+        start, words = self._starts[path], self._word_files.get(path)
+        return Segment(self.snapshot.out, path, start, self.sizes[path], words, self.text_columns)
 
     def map(self, function: Callable[[Segment], Result]) -> Iterator[Result]:
         """`function` of each segment, in order."""
@@ -120,9 +122,14 @@ class StoredTable:
         if self._word_files:
             entries = map(self.snapshot.out.read_table, self.snapshot.ledger("ledgers/lexicon"))
             return Lexicon.of(entries, self.snapshot)
-        settings, columns = self.settings, ["is_duplicate", *["language"] * (self.snapshot.manifest.format_version > 1)]
+        settings, columns = self.settings, ["is_duplicate", *self.language_column]
         counted = self.map(lambda segment: entries_of(segment.words, segment.read(columns), settings))
         return Lexicon.of(counted, self.snapshot)
+
+    @property
+    def language_column(self) -> list[str]:
+        """None in format 1, where a column of that name is one that the user kept."""
+        return ["language"] * (self.snapshot.manifest.format_version > 1)
 
     @property
     def tone(self) -> str | None:
@@ -153,8 +160,17 @@ class StoredTable:
             return f'{out}: the table "{self.name}" has no column "{column}". It has {listed}.'
         options = {"cluster": "--with clusters", "tone": "--with sentiment", "category": "--categories FILE"}
         if column in options:
-            command = f"headlines update --out {out} --refit {options[column]}"
-            return f"{out}: its rows have no {column}. Add it with `{command}`."
+            return f"{out}: its rows have no {column}. Add it with {refit_command(self.snapshot, options[column])}."
         return (
             f'{out}: its rows have no column "{column}". They have {listed}. To store another, run again with --keep.'
         )
+
+
+def require_table(snapshot: Snapshot, name: str) -> None:
+    """For a table that is named after its analysis."""
+    if name not in snapshot.manifest.tables:
+        raise InputError(f"{snapshot.out}: has no {name}. Add them with {refit_command(snapshot, f'--with {name}')}.")
+
+
+def refit_command(snapshot: Snapshot, options: str) -> str:
+    return f"`headlines update --out {shlex.quote(str(snapshot.out))} --refit {options}`"

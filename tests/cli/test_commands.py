@@ -115,6 +115,27 @@ def test_a_summary_ends_with_commands_that_work(headlines, demo_rows, tmp_path, 
     assert "documents" in answer.out.partition("Tables:")[2]
 
 
+def test_a_kept_column_is_named_as_typed(headlines, demo_rows, tmp_path, monkeypatch):
+    """It is stored as `source_`, since `documents` has a `source` of its own."""
+    monkeypatch.chdir(tmp_path)
+    demo_rows[:400].rename(columns={"outlet": "source"}).to_csv("news.csv", index=False)
+    commands = [
+        "run news.csv --out out --keep source --only sentiment,trends",
+        "focus out --where source~paper --out papers",
+        "count out --by source --where source~paper --to count.html",
+        "contrast out --by source --to contrast.html",
+    ]
+    answers = [headlines(*command.split()) for command in commands]
+    assert [answer.status for answer in answers] == [0] * len(commands)
+    pages = [
+        re.sub(r"<script>.*?</script>", "", (tmp_path / name).read_text("utf-8"), flags=re.DOTALL)
+        for name in ("out/report.html", "papers/report.html", "count.html", "contrast.html")
+    ]
+    for shown in [*(answer.out + answer.err for answer in answers), *pages]:
+        assert "source" in shown.lower()
+        assert "source_" not in shown.lower()
+
+
 def test_headlines_stay_text_in_a_terminal(headlines, tmp_path):
     (tmp_path / "news.csv").write_text("headline\n[bold]Oil[/red] \x1b[2J rises :smile:\n")
     headlines("run", tmp_path / "news.csv", "--out", tmp_path / "out", *LIGHT)

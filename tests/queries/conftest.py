@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pandas as pd
 import pytest
 
@@ -11,3 +14,16 @@ def plain_rows(request):
         rows = request.getfixturevalue("demo_rows")
     texts = rows.headline_text.str.lower().str.replace(r"[^a-z0-9]+", " ", regex=True).str.strip()
     return pd.DataFrame({"date": pd.to_datetime(rows.publish_date).dt.date, "text": texts})
+
+
+@pytest.fixture(scope="session")
+def output_and_modules():
+    """Runs a command in a process of its own, and gives the words that it prints and the modules that it loads."""
+    script = "import sys; from mining import cli\n"
+    script += "cli.run_and_exit(lambda: cli.main() or print(*sys.modules, flush=True) or 0)"
+
+    def call(*arguments):
+        command = [sys.executable, "-c", script, *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+
+    return call

@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from datetime import date
 from functools import partial
 
@@ -199,12 +197,10 @@ def test_commands_print_tables_and_json(small, headlines):
     assert (hit["document"], hit["score"], hit["date"]) == (52, 0.5, None)
 
 
-def test_a_command_loads_none_of_the_slow_libraries(small):
-    script = "import sys; from mining.cli import main; main(sys.argv[1:]); print(*sys.modules)"
-    command = [sys.executable, "-c", script, "search", str(small.snapshot.out), "oil"]
-    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+def test_a_command_loads_none_of_the_slow_libraries(small, output_and_modules):
+    printed = output_and_modules("search", small.snapshot.out, "oil")
     assert "fall" in printed
-    assert not {"numba", "dask", "sklearn", "scipy.stats"} & set(printed)
+    assert not {"numba", "dask", "sklearn", "scipy.stats", "pandas"} & set(printed)
 
 
 def test_object_storage_gives_the_same_hits(demo_rows, bucket, tmp_path):

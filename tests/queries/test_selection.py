@@ -2,8 +2,6 @@
 
 import json
 import shutil
-import subprocess
-import sys
 from collections import defaultdict
 from dataclasses import replace
 from datetime import date, timedelta
@@ -193,12 +191,10 @@ def test_piped_output_is_narrow(results, headlines, arguments):
     assert [line for line in lines if line.endswith(" ")] == []
 
 
-def test_count_loads_none_of_the_slow_libraries(results):
-    script = "import sys; from mining.cli import main; main(sys.argv[1:]); print(*sys.modules)"
-    command = [sys.executable, "-c", script, "count", str(results.snapshot.out), 'flood AND "the bank" -pri*']
-    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+def test_count_loads_none_of_the_slow_libraries(results, output_and_modules):
+    printed = output_and_modules("count", results.snapshot.out, 'flood AND "the bank" -pri*')
     assert "share" in printed
-    assert not {"numba", "dask", "sklearn", "scipy", "nltk", "jinja2"} & set(printed)
+    assert not {"numba", "dask", "sklearn", "scipy", "nltk", "jinja2", "pandas"} & set(printed)
 
 
 def test_results_of_format_1_are_counted_and_contrasted(tmp_path):

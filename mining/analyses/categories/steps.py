@@ -13,7 +13,7 @@ from propcache.api import cached_property
 from mining.algorithms.excerpts import choose_excerpts, examples_by_cluster, merge_excerpts
 from mining.algorithms.periods import Timeline
 from mining.algorithms.series import Series
-from mining.algorithms.totals import counted_column, ratio, score_sums, sum_by, with_means
+from mining.algorithms.totals import SCORES, counted_column, ratio, score_sums, sum_by, with_means
 from mining.algorithms.vectors import from_codes, from_vectors, to_vectors
 from mining.analyses.categories import CategorySettings
 from mining.analyses.categories.prototypes import Prototypes, by_meaning, by_words
@@ -98,7 +98,7 @@ class Categories(Steps):
             "category": names,
             "size": sizes,
             "share": ratio(sizes, pa.repeat(pc.sum(daily["rows"], min_count=0), len(names))),
-            **{name: totals[name] for name in ("tone", "vader_compound", "polarity")},
+            **{name: totals[name] for name in SCORES},
             "examples": pa.array(examples_by_cluster(tally["excerpts"], len(names)), pa.list_(pa.string())),
         }
         dated = daily.filter(daily["date"].is_valid())

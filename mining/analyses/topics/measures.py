@@ -15,11 +15,6 @@ def likeliest(lda: Lda) -> NDArray[np.intp]:
     return np.array(tops, np.intp).reshape(lda.k, min(LISTED_TERMS, len(lda.counts)))
 
 
-def relevance(probabilities: Floats, overall: Floats, weight: float) -> Floats:
-    """Sievert and Shirley's: at weight 1 the log of a term's probability in the topic, and at 0 that of its lift."""
-    return np.asarray(np.log(probabilities) - (1 - weight) * np.log(overall))
-
-
 def jensen_shannon_distances(probabilities: Floats) -> NDArray[np.float64]:
     """Between each pair of columns, in bits, so from 0 to 1."""
     topics = np.ascontiguousarray(probabilities.T, np.float64)

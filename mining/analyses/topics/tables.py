@@ -8,6 +8,7 @@ from mining.algorithms.coherence import npmi
 from mining.algorithms.excerpts import examples_by_cluster
 from mining.algorithms.labels import name_clusters
 from mining.algorithms.periods import Timeline
+from mining.algorithms.relevance import RANKED_TERMS, USUAL_WEIGHT, WEIGHTS, relevance
 from mining.algorithms.top import highest
 from mining.algorithms.totals import counted_column, ratio
 from mining.analyses.topics import measures
@@ -15,8 +16,6 @@ from mining.analyses.topics.lda import Lda
 from mining.settings import Settings
 from mining.steps import Tables
 
-_RANKED_TERMS = 30
-_RELEVANCE_WEIGHT = 0.6
 _STRINGS = pa.list_(pa.string())
 
 
@@ -59,8 +58,8 @@ def _ranked_terms(lda: Lda, terms: pa.ChunkedArray) -> pa.Table:
     overall = (lda.probabilities * (sizes / sizes.sum())).sum(axis=1)
     is_ranked = np.zeros(lda.counts.shape, np.bool_)
     for topic, probabilities in enumerate(lda.probabilities.T):
-        for weight in np.linspace(0, 1, 11).tolist():
-            is_ranked[highest(measures.relevance(probabilities, overall, weight), _RANKED_TERMS), topic] = True
+        for weight in WEIGHTS:
+            is_ranked[highest(relevance(probabilities, overall, weight), RANKED_TERMS), topic] = True
     columns, topics = np.nonzero(is_ranked)
     probabilities = lda.probabilities[columns, topics]
     ranked = {
@@ -68,7 +67,7 @@ def _ranked_terms(lda: Lda, terms: pa.ChunkedArray) -> pa.Table:
         "term": terms.take(columns),
         "probability": probabilities,
         "overall_probability": overall[columns],
-        "relevance": measures.relevance(probabilities, overall[columns], _RELEVANCE_WEIGHT),
+        "relevance": relevance(probabilities, overall[columns], USUAL_WEIGHT),
     }
     return pa.table(ranked).sort_by([("topic", "ascending"), ("probability", "descending")])
 

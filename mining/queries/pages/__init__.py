@@ -9,8 +9,6 @@ from mining.report.blocks import Chart, Json
 from mining.selection import Selection
 from mining.store.commits import Snapshot
 
-Record = dict[str, Any]
-
 _ROW_HEIGHT = 22
 
 

@@ -4,9 +4,22 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from mining.queries.pages import Record, byline, grouped_bars
+from mining.queries.pages import byline, grouped_bars
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Chart, Column, Key, MarkedPiece, Quote, Quotes, Row, Section, Table
+from mining.report.blocks import (
+    Block,
+    Chart,
+    Column,
+    Key,
+    MarkedPiece,
+    Quote,
+    Quotes,
+    Record,
+    Row,
+    Section,
+    Table,
+    table_of,
+)
 from mining.report.page import page_of
 
 if TYPE_CHECKING:
@@ -34,9 +47,7 @@ def _overview(contrast: Contrast) -> Section:
     groups, findings = contrast.tables["groups"].to_pylist(), []
     for row in groups:
         found = contrast.about(row["group"])
-        claims = [
-            f"covers {wording.quoted(theme['theme'])} {_times(theme['ratio'])} as much" for theme in found.themes[:1]
-        ]
+        claims = list(map(_coverage, found.themes[:1]))
         if terms := [wording.quoted(word["term"]) for word in (found.words + found.phrases)[:3]]:
             claims.append(f"says {wording.listed(terms)} more")
         if row["is_significant"]:
@@ -52,6 +63,12 @@ def _overview(contrast: Contrast) -> Section:
     if scored := [row for row in groups if row["low"] is not None]:
         blocks.append(_tone_chart(scored))
     return Section("overview", "Overview", findings, blocks)
+
+
+def _coverage(theme: Record) -> str:
+    """Where the others have no row, the ratio is only a stand-in."""
+    name = wording.quoted(theme["theme"])
+    return f"covers {name} {wording.times(theme['ratio'])} as much" if theme["other_rows"] else f"alone covers {name}"
 
 
 def _tone_chart(groups: list[Record]) -> Chart:
@@ -94,48 +111,32 @@ def _group(number: int, name: str, found: Findings) -> Section:
 
 def _word_table(number: int, words: list[Record]) -> Table:
     kind = words[0]["kind"]
-    columns = [Column(kind.capitalize()), Column("Rows", wording.count, minor=True), Column("Share", _share)]
-    columns += [Column("Others' share", _share), Column("Ratio", _times), Column("Adjusted p", _p, minor=True)]
-    cells = []
-    for row in words:
-        ratio = row["ratio"] if row["other_rows"] else None
-        cells.append(Row([row["term"], row["rows"], row["share"], row["other_share"], ratio, row["p_adjusted"]]))
+    columns = {
+        "term": Column(kind.capitalize()),
+        "rows": Column("Rows", wording.count, minor=True),
+        "share": Column("Share", wording.fine_percent),
+        "other_share": Column("Others' share", wording.fine_percent),
+        "ratio": Column("Ratio", wording.times),
+        "p_adjusted": Column("Adjusted p", wording.p_value, minor=True),
+    }
+    rows = [row if row["other_rows"] else row | {"ratio": None} for row in words]
     note = "The share of rows that have it, here and in the others. The surest differences come first."
-    return Table(name=f"{kind}s-{number}", title=f"Distinctive {kind}s", note=note, columns=columns, rows=cells, span=6)
+    return table_of(rows, columns, name=f"{kind}s-{number}", title=f"Distinctive {kind}s", note=note, span=6)
 
 
 def _tone_table(number: int, tones: list[Record]) -> Table:
-    columns = [Column("Theme"), Column("Rows", wording.count, minor=True), Column("Tone", wording.signed)]
-    columns += [
-        Column("Less the others'", wording.signed),
-        Column("95% interval"),
-        Column("Adjusted p", _p, minor=True),
-    ]
-    cells = [
-        Row(
-            [
-                *(row[name] for name in ("theme", "rows", "tone", "difference")),
-                _interval(row["difference_low"], row["difference_high"]),
-                row["p_adjusted"],
-            ]
-        )
-        for row in tones
-    ]
+    columns = {
+        "theme": Column("Theme"),
+        "rows": Column("Rows", wording.count, minor=True),
+        "tone": Column("Tone", wording.signed),
+        "difference": Column("Less the others'", wording.signed),
+        "interval": Column("95% interval"),
+        "p_adjusted": Column("Adjusted p", wording.p_value, minor=True),
+    }
+    rows = [row | {"interval": _interval(row["difference_low"], row["difference_high"])} for row in tones]
     note = "Themes in which this group's tone differs from the others' tone in the same theme."
-    return Table(name=f"tone-{number}", title="Tone within a theme", note=note, columns=columns, rows=cells)
-
-
-def _share(share: float) -> str:
-    return f"{share:.2%}"
-
-
-def _times(ratio: float) -> str:
-    return f"{ratio:,.1f}×"
+    return table_of(rows, columns, name=f"tone-{number}", title="Tone within a theme", note=note)
 
 
 def _interval(low: float, high: float) -> str:
     return f"{wording.signed(low, 3)} to {wording.signed(high, 3)}"
-
-
-def _p(p: float) -> str:
-    return "< 0.0001" if p < 0.0001 else f"{p:.4f}"

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
-from mining.queries.pages import Record, byline, grouped_bars
+from mining.queries.pages import byline, grouped_bars
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Chart, Column, Key, Row, Section, Table
+from mining.report.blocks import Block, Chart, Column, Key, Record, Row, Section, Table
 from mining.report.page import page_of
 
 if TYPE_CHECKING:
@@ -29,24 +29,20 @@ def count_page(counts: QueryCounts) -> str:
     draw = _lines if counts.period else _bars
     blocks: list[Block] = [draw(counts, rows, measure) for measure in measures] if counts.keys and rows else []
     texts = [name for name in counts.table.column_names if name in (*counts.keys, "label", "query")]
-    numbers = {"rows": wording.count, "total": wording.count, "share": _share, "tone": wording.signed}
-    columns = [Column(name.capitalize(), numbers.get(name)) for name in [*texts, *numbers]]
-    cells = [Row([row[name] for name in [*texts, *numbers]]) for row in rows[:_MOST_TABLE_ROWS]]
+    numbers = {"rows": wording.count, "total": wording.count, "share": wording.fine_percent, "tone": wording.signed}
+    columns = {name: Column(name.capitalize(), numbers.get(name)) for name in [*texts, *numbers]}
+    cells = [Row([row[name] for name in columns]) for row in rows[:_MOST_TABLE_ROWS]]
     cut = f"These are the first {len(cells):,} of {len(rows):,} lines." * (len(cells) < len(rows))
-    blocks.append(Table(name="counts", title="The figures", note=cut, columns=columns, rows=cells))
+    blocks.append(Table(name="counts", title="The figures", note=cut, columns=list(columns.values()), rows=cells))
     findings = [
         f"{series.reading or 'The selection'} matches {series.rows:,} of {counts.total:,} rows, "
-        f"or {_share(series.rows / max(counts.total, 1))}."
+        f"or {wording.fine_percent(series.rows / max(counts.total, 1))}."
         for series in counts.series
     ]
     title = wording.clipped(" · ".join(series.reading for series in counts.series) or "Rows", 120)
     by = f"By {wording.listed(counts.keys)}" if counts.keys else "In all"
     notes = ["A hollow point is a period that is counted only in part."] * counts.has_partial_period + counts.notes
     return page_of(title, byline(counts.snapshot, counts.selection), [Section("count", by, findings + notes, blocks)])
-
-
-def _share(share: float) -> str:
-    return f"{share:.2%}"
 
 
 def _name(row: Record, keys: list[str]) -> str:
@@ -65,13 +61,13 @@ def _lines(counts: QueryCounts, rows: list[Record], measure: str) -> Chart:
     for number, name in enumerate(name for name in series if name in largest):
         points, colour = series[name], palette.colour_of(number)
         values = [float("nan") if row[measure] is None else row[measure] for row in points]
-        trace = charts.line(name, [row[counts.period] for row in points], values, colour, form)
+        trace = charts.line(name, [row[counts.period] for row in points], values, colour, form, places=7)
         marker = {
             "symbol": ["circle" if row["is_complete"] else "circle-open" for row in points],
-            "size": [(5 if "markers" in trace["mode"] else 0) if row["is_complete"] else 9 for row in points],
+            "size": [5 if row["is_complete"] else 9 for row in points],
             "opacity": 1,
         }
-        traces.append(trace | {"y": charts.numbers(values, 7), "mode": "lines+markers", "marker": marker})
+        traces.append(trace | {"marker": marker})
         legend.append(Key(name, colour))
     is_yearly = counts.groupings[counts.period].unit == "year"
     layout = {

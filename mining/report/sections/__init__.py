@@ -2,12 +2,28 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from mining import registry
 from mining.report.blocks import Section
 from mining.report.sections import focus, method, news, outlets, overview
 from mining.report.stored import Stored
+from mining.store.commits import Snapshot
 
 _LEADING = ("new", "overview", "selection", "stories", "clusters", "categories", "sentiment", "outlets", "trends")
+
+
+def contents_of(snapshot: Snapshot) -> dict[str, Any]:
+    """What the templates show."""
+    stored = Stored(snapshot)
+    sections = build_sections(stored)
+    return {
+        "title": overview.title(stored),
+        "byline": overview.byline(stored),
+        "sections": sections,
+        "highlighted": [section for section in sections if section.headline and section.findings],
+        "clusters": list(stored.clusters.values()),
+    }
 
 
 def build_sections(stored: Stored) -> list[Section]:

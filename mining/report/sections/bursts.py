@@ -8,8 +8,8 @@ from datetime import timedelta
 import numpy as np
 
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Chart, Column, MarkedPiece, Panel, Panels, Quote, Row, Table
-from mining.report.stored import Record, Stored
+from mining.report.blocks import Block, Chart, Column, MarkedPiece, Panel, Panels, Quote, Record, table_of
+from mining.report.stored import Stored
 from mining.report.timeline import Calendar
 
 _MOST_SHOWN = 200
@@ -77,19 +77,16 @@ def blocks(stored: Stored, calendar: Calendar) -> list[Block]:
         )
         for number, burst in enumerate(shown)
     ]
-    columns = [
-        Column("Phrase"),
-        Column(unit.capitalize(), lambda start: wording.short_period(start, unit)),
-        Column(stored.counted_noun.capitalize(), wording.count),
-        Column("Expected", wording.decimal, minor=True),
-        Column("Strength", wording.count, minor=True),
-        Column("Example", minor=True),
-    ]
+    columns = {
+        "phrase": Column("Phrase"),
+        "period": Column(unit.capitalize(), lambda start: wording.short_period(start, unit)),
+        "count": Column(stored.counted_noun.capitalize(), wording.count),
+        "expected": Column("Expected", wording.decimal, minor=True),
+        "score": Column("Strength", wording.count, minor=True),
+        "example": Column("Example", minor=True),
+    }
     rows = [
-        Row(
-            [*(burst[name] for name in ("phrase", "period", "count", "expected", "score")), "".join(panel.texts[:1])],
-            picks=("burst", panel.value),
-        )
+        burst | {"example": "".join(panel.texts[:1]), "picks": ("burst", panel.value)}
         for burst, panel in zip(shown, panels, strict=True)
     ]
     which = (
@@ -99,14 +96,7 @@ def blocks(stored: Stored, calendar: Calendar) -> list[Block]:
     return [
         _timeline(shown, calendar, stored),
         Panels(title="Behind the burst", follows="burst", panels=panels, span=4),
-        Table(
-            name="bursts",
-            title="Bursts",
-            note=note,
-            columns=columns,
-            rows=rows,
-            rest_in=stored.more_in("bursts", len(rows)),
-        ),
+        table_of(rows, columns, name="bursts", title="Bursts", note=note, rest_in=stored.more_in("bursts", len(rows))),
     ]
 
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Chart, Column, Key, Row, Section, Table
-from mining.report.stored import Record, Stored
+from mining.report.blocks import Block, Column, Key, Record, Section, Table, table_of
+from mining.report.stored import Stored
 from mining.report.timeline import timeline_of_categories
-from mining.settings import Settings
 
 _BARS = 12
 _LINES = 6
@@ -37,18 +36,21 @@ def build(stored: Stored) -> Section:
 
 
 def _over_time(stored: Stored, shown: list[Record]) -> Iterator[Block]:
-    daily, settings = stored.snapshot.tally("categories")["daily"], Settings.for_reading(stored.manifest.settings)
-    if not (timeline := timeline_of_categories(daily, settings, stored.counted)):
+    daily = stored.snapshot.tally("categories")["daily"]
+    if not (timeline := timeline_of_categories(daily, stored.settings, stored.counted)):
         return
     timeline = timeline.steady
     keys = [Key(row["category"], palette.colour_of(place)) for place, row in enumerate(shown)]
     x = charts.dates(timeline.calendar.starts)
-    yield Chart(
+    lines = [charts.line(key.label, x, timeline.share(key.label), key.colour, ".1%") for key in keys]
+    note = f"The share of all {stored.counted_noun} in each {timeline.calendar.each}.{timeline.caveat}"
+    yield charts.over_time(
+        timeline.calendar,
+        lines,
+        ".1~%",
         name="category_shares",
         title="Categories over time",
-        note=f"The share of all {stored.counted_noun} in each {timeline.calendar.each}.{timeline.caveat}",
-        data=[charts.line(key.label, x, timeline.share(key.label), key.colour, ".1%") for key in keys],
-        layout={"xaxis": charts.time_axis(timeline.calendar), "yaxis": {"tickformat": ".1~%", "rangemode": "tozero"}},
+        note=note,
         legend=keys,
         span=7,
     )
@@ -57,18 +59,9 @@ def _over_time(stored: Stored, shown: list[Record]) -> Iterator[Block]:
 def _table(stored: Stored, categories: list[Record]) -> Table:
     columns = {
         "category": Column("Category"),
-        "size": Column(stored.noun.capitalize(), wording.count),
+        "size": stored.size_column,
         "share": Column("Share of all", wording.percent),
     }
-    if stored.method:
-        columns[stored.method.column] = Column(stored.method.title, wording.signed)
-    rows = [
-        Row([*(row[name] for name in columns), wording.clipped("".join(row["examples"][:1]), 160)])
-        for row in categories
-    ]
-    return Table(
-        name="categories",
-        title="The categories side by side",
-        columns=[*columns.values(), Column("Example", minor=True)],
-        rows=rows,
-    )
+    columns |= stored.tone_column | {"example": Column("Example", minor=True)}
+    rows = [row | {"example": wording.clipped("".join(row["examples"][:1]), 160)} for row in categories]
+    return table_of(rows, columns, name="categories", title="The categories side by side")

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Chart, Json
-from mining.report.stored import Record, Stored
+from mining.report.blocks import Block, Chart, Json, Record
+from mining.report.stored import Stored
 
 _MOST_IN_HEATMAP = 24
 _MOST_WITH_FIGURES = 8

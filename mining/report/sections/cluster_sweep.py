@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Chart, Column, Row, Table
-from mining.report.stored import Record, Stored
+from mining.report.blocks import Block, Chart, Column, Record, table_of
+from mining.report.stored import Stored
 
 _CURVES = {
     "wcss": ("Elbow curve", "The sum of squares within clusters. Past the bend, more clusters add little."),
@@ -39,8 +39,7 @@ def curves(stored: Stored) -> Iterator[Block]:
         "margin": {"t": 24},
     }
     for measure, (title, note) in _CURVES.items():
-        curve = charts.line(title, ks, [row[measure] for row in tried], palette.ACCENT, ",.5~f")
-        curve["y"] = charts.numbers([row[measure] for row in tried], 6)
+        curve = charts.line(title, ks, [row[measure] for row in tried], palette.ACCENT, ",.5~f", places=6)
         yield Chart(name=f"sweep_{measure}", title=title, note=note, data=[curve], layout=layout, height=240, span=4)
 
 
@@ -57,9 +56,10 @@ def choice(stored: Stored) -> Iterator[Block]:
         "npmi": Column("Coherence", fine),
         "largest_share": Column("Largest, of clustered", wording.percent),
     }
-    rows = [Row([row[name] for name in columns], is_marked=row["chosen"]) for row in tried]
-    note = f"{_chosen(tried)['reason']} Its row is in bold."
-    yield Table(name="sweep", title="Choosing k", note=note, columns=list(columns.values()), rows=rows)
+    rows = [row | {"is_marked": row["chosen"]} for row in tried]
+    yield table_of(
+        rows, columns, name="sweep", title="Choosing k", note=f"{_chosen(tried)['reason']} Its row is in bold."
+    )
 
 
 def _chosen(tried: list[Record]) -> Record:

@@ -34,9 +34,7 @@ class Card(NamedTuple):
     trend: Spark | None
 
 
-def build(stored: Stored) -> Section | None:
-    if not stored.has("clusters"):
-        return None
+def build(stored: Stored) -> Section:
     if not stored.clusters:
         return Section("clusters", "Clusters", ["No text has a usable term, so there are no clusters."], [])
     blocks: list[Block] = [
@@ -52,14 +50,6 @@ def build(stored: Stored) -> Section | None:
         *_unclustered(stored),
     ]
     return Section("clusters", "Clusters", findings, blocks, "Themes", dict(_each_alone(stored)))
-
-
-def clouds(stored: Stored) -> dict[int, CloudWords]:
-    terms = stored.rows_by("cluster_terms", "cluster")
-    return {
-        each.id: CloudWords([(row["term"], round(row["weight"], 3)) for row in terms[each.id]], each.colour)
-        for each in stored.clusters.values()
-    }
 
 
 def _largest(stored: Stored) -> str:
@@ -95,12 +85,12 @@ def _unclustered(stored: Stored) -> Iterator[str]:
 
 
 def _cards(stored: Stored) -> Iterator[Card]:
-    phrases, words = stored.rows_by("cluster_phrases", "cluster"), clouds(stored)
+    phrases, terms = (stored.rows_by(name, "cluster") for name in ("cluster_phrases", "cluster_terms"))
     for cluster in sorted(stored.clusters.values(), key=lambda cluster: cluster.is_mixture):
         yield Card(
             cluster,
             wording.counted(cluster.size, stored.noun),
-            words[cluster.id],
+            CloudWords([(row["term"], round(row["weight"], 3)) for row in terms[cluster.id]], cluster.colour),
             [row["phrase"] for row in phrases[cluster.id][:_PHRASES]],
             stored.tone[cluster.id] if stored.tones and stored.tone[cluster.id].counts else None,
             _spark(stored.timeline.steady, cluster) if stored.timeline else None,
@@ -124,11 +114,7 @@ def _spark(timeline: ShownTimeline, cluster: ShownCluster) -> Spark | None:
 
 
 def _table(stored: Stored) -> Table:
-    columns = [
-        Column("Cluster"),
-        Column(stored.noun.capitalize(), wording.count),
-        Column("Share of all", wording.percent),
-    ]
+    columns = [Column("Cluster"), stored.size_column, Column("Share of all", wording.percent)]
     columns += [Column(METHODS[method].title, wording.signed, minor=i > 0) for i, method in enumerate(stored.tones)]
     rows = [
         Row(

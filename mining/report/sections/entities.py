@@ -5,12 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Column, Json, MarkedPiece, Quote, Quotes, Row, Section, Table, details
-from mining.report.stored import Record, Stored
+from mining.report.blocks import (
+    Block,
+    Column,
+    Json,
+    MarkedPiece,
+    Quote,
+    Quotes,
+    Record,
+    Section,
+    details,
+    table_of,
+)
+from mining.report.stored import Stored
 
 _PLURALS = {"person": "people", "place": "places", "organisation": "organisations"}
 _COLOURS = {"person": palette.NEGATIVE, "place": "#4d7f62", "organisation": palette.ACCENT, "other": "#8b94a1"}
-_TYPES = {  # the OntoNotes labels that are not plain words
+_TYPES = {  # OntoNotes's labels; those of another model are shown as they are
     "GPE": "Countries, states, cities",
     "LOC": "Other places",
     "FAC": "Buildings, roads",
@@ -19,7 +30,10 @@ _TYPES = {  # the OntoNotes labels that are not plain words
     "PERSON": "People",
     "CARDINAL": "Numbers",
     "ORDINAL": "Ordinals",
-}
+    "PERCENT": "Percentages",
+    "QUANTITY": "Quantities",
+    "WORK_OF_ART": "Works of art",
+} | {label: f"{label.capitalize()}s" for label in ("DATE", "TIME", "PRODUCT", "EVENT", "LANGUAGE", "LAW")}
 _OTHER_TAGS = {"NORP": "group", "FAC": "building", "CARDINAL": "number"} | dict.fromkeys(
     ["PERSON", "GPE", "ORG"], "other"
 )
@@ -28,9 +42,7 @@ _LISTED = 100
 _EXAMPLES = 8
 
 
-def build(stored: Stored) -> Section | None:
-    if not stored.has("entity_types"):
-        return None
+def build(stored: Stored) -> Section:
     types, named = stored.rows("entity_types"), stored.rows_by("entities", "kind")
     if not types:
         return Section("entities", "Entities", ["No names were found.", *sampling(stored, "entity_types")], [])
@@ -40,7 +52,7 @@ def build(stored: Stored) -> Section | None:
         for kind in _PLURALS
         if named[kind]
     ]
-    findings = [f"By a model's count of mentions, {wording.listed(leaders)}."] if leaders else []
+    findings = [f"By a model’s count of mentions, {wording.listed(leaders)}."] if leaders else []
     findings += ["A statistical model finds the names, and gets some wrong.", *sampling(stored, "entity_types")]
     if not stored.rows("entity_examples"):
         findings.append("No text with a name is short enough to show as an example.")
@@ -108,27 +120,14 @@ def _tables(stored: Stored, named: dict[str, list[Record]]) -> Iterator[Block]:
     listed = sorted((row for rows in named.values() for row in rows[:_LISTED]), key=lambda row: -row["count"])
     columns = {"entity": Column("Name"), "kind": Column("Kind"), "count": Column("Mentions", wording.count)}
     note = f"The top {_LISTED} of each kind."
-    if method := stored.method:
-        columns[method.column] = Column(method.title, wording.signed)
-        note += f" {method.title} is the mean score of the texts that name it, not an opinion of the name."
+    if stored.method:
+        note += f" {stored.method.title} is the mean score of the texts that name it, not an opinion of the name."
     if listed:
-        rows = [Row([row[name] for name in columns]) for row in listed]
-        yield Table(
-            name="entities",
-            title="Names",
-            note=note,
-            columns=list(columns.values()),
-            rows=rows,
-            rest_in=stored.more_in("entities", len(rows)),
-            span=7,
+        rest = stored.more_in("entities", len(listed))
+        yield table_of(
+            listed, columns | stored.tone_column, name="entities", title="Names", note=note, rest_in=rest, span=7
         )
     if pairs := stored.rows("entity_pairs")[:_LISTED]:
-        yield Table(
-            name="entity_pairs",
-            title="Named together",
-            note=f"The pairs that share the most {stored.noun}.",
-            columns=[Column("Name"), Column("With"), Column("Texts", wording.count)],
-            rows=[Row([pair["entity"], pair["other"], pair["count"]]) for pair in pairs],
-            rest_in=stored.more_in("entity_pairs", len(pairs)),
-            span=5,
-        )
+        columns = {"entity": Column("Name"), "other": Column("With"), "count": stored.size_column}
+        note, rest = f"The pairs that share the most {stored.counted_noun}.", stored.more_in("entity_pairs", len(pairs))
+        yield table_of(pairs, columns, name="entity_pairs", title="Named together", note=note, rest_in=rest, span=5)

@@ -11,10 +11,7 @@ from mining.algorithms.periods import Timeline
 from mining.report import charts, palette, wording
 from mining.report.blocks import Block, Chart, Section
 from mining.report.stored import Stored
-from mining.report.timeline import Calendar
-from mining.settings import Settings
-
-_THIN_SHARE = 0.1  # of the usual period's rows; a share of fewer says little
+from mining.report.timeline import THIN_SHARE, Calendar
 
 
 def selected(stored: Stored) -> str:
@@ -37,11 +34,11 @@ def build(stored: Stored) -> Section | None:
     ]
     blocks: list[Block] = []
     daily = daily.rename_columns({"rows": "selected", "parent_rows": "rows"})
-    timeline = Timeline.of(daily, Settings.for_reading(stored.manifest.settings))
+    timeline = Timeline.of(daily, stored.settings)
     periods = timeline.gather(daily, [])
     if calendar := Calendar.of(periods, timeline.unit, 1):
         own, parents = (calendar.sums(periods, periods[name], "is_complete")[None] for name in ("selected", "rows"))
-        shares = own / np.where(parents >= max(_THIN_SHARE * np.median(parents), 1), parents, np.nan)
+        shares = own / np.where(parents >= max(THIN_SHARE * np.median(parents), 1), parents, np.nan)
         if (own < parents).any():
             peak = int(np.nanargmax(shares))
             findings.append(f"Their share was highest {calendar.during(peak)}, at {wording.percent(shares[peak])}.")
@@ -50,11 +47,8 @@ def build(stored: Stored) -> Section | None:
 
 
 def _share_chart(calendar: Calendar, shares: NDArray[np.float64]) -> Chart:
-    trace = charts.line("Share", charts.dates(calendar.starts), shares, palette.ACCENT, ".2%")
-    return Chart(
-        name="parent_share",
-        title="Share of all rows over time",
-        note=f"The selected rows as a share of all the parent's rows in each {calendar.each}.",
-        data=[trace | {"y": charts.numbers(shares, 7)}],
-        layout={"xaxis": charts.time_axis(calendar), "yaxis": {"tickformat": ".2~%", "rangemode": "tozero"}},
+    line = charts.line("Share", charts.dates(calendar.starts), shares, palette.ACCENT, ".2%", places=7)
+    note = f"The selected rows as a share of all the parent's rows in each {calendar.each}."
+    return charts.over_time(
+        calendar, [line], ".2~%", name="parent_share", title="Share of all rows over time", note=note
     )

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from mining.report import wording
-from mining.report.blocks import Block, Column, Row, Table
-from mining.report.stored import Record, Stored
+from mining.report.blocks import Block, Column, Record, Row, Table
+from mining.report.stored import Stored
 from mining.store.commits import commit_path, read_commit
 
 _EVENTS = {  # each in words, with the rows that it counts

@@ -126,6 +126,8 @@ def _notices(stored: Stored) -> Iterator[Block]:
 def _setting(name: str, value: Any) -> str:
     if name == "ngrams":
         return "..".join(map(str, dict.fromkeys(value)))
+    if name == "keep":
+        value = [column.rstrip("_") for column in value]  # "source" is stored as "source_"
     if value is None:
         return "default"
     if isinstance(value, list | dict) and not value:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Column, Row, Section, Table
-from mining.report.stored import Record, Stored
+from mining.report.blocks import Block, Column, Record, Section, Table, table_of
+from mining.report.stored import Stored
 
 _BARS = 12
 _LISTED = 200
@@ -45,22 +45,17 @@ def build(stored: Stored) -> Section | None:
 def _table(stored: Stored, outlets: list[Record]) -> Table:
     columns = {
         "value": Column("Outlet"),
-        "rows": Column(stored.noun.capitalize(), wording.count),
+        "rows": stored.size_column,
         "share": Column("Share of all", wording.percent),
         "distinct": Column("Distinct", wording.count, minor=True),
     }
-    if stored.method:
-        columns[stored.method.column] = Column(stored.method.title, wording.signed)
     everything = stored.manifest.counts.documents
     shown = [
         row | {"value": wording.clipped(row["value"], 80), "share": row["rows"] / everything}
         for row in outlets[:_LISTED]
     ]
-    return Table(
-        name="outlets",
-        title="The outlets side by side",
-        note="A text that two outlets ran counts for both. The command “headlines contrast” compares their wording.",
-        columns=list(columns.values()),
-        rows=[Row([row[name] for name in columns]) for row in shown],
-        rest_in="kept_sentiment" if len(outlets) > _LISTED else "",
+    note = "A text that two outlets ran counts for both. The command “headlines contrast” compares their wording."
+    rest = "kept_sentiment" if len(outlets) > _LISTED else ""
+    return table_of(
+        shown, columns | stored.tone_column, name="outlets", title="The outlets side by side", note=note, rest_in=rest
     )

@@ -54,10 +54,6 @@ def byline(stored: Stored) -> str:
     return f"From {source}. Analysed on {wording.day(datetime.fromisoformat(stored.manifest.created))}."
 
 
-def highlights(sections: list[Section]) -> list[Section]:
-    return [section for section in sections if section.headline and section.findings]
-
-
 def _biggest_bursts(stored: Stored) -> list[Block]:
     quotes = [bursts.quote(burst, stored) for burst in bursts.biggest_bursts(stored)[:_BURSTS_LISTED]]
     note = "Phrases that were suddenly far more common, each with an example."

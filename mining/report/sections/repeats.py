@@ -3,40 +3,30 @@
 from __future__ import annotations
 
 from mining.report import wording
-from mining.report.blocks import Column, Row, Section, Table
+from mining.report.blocks import Column, Section, table_of
 from mining.report.stored import Stored
 
 _LISTED = 100
 _LONGEST = 160
 
 
-def build(stored: Stored) -> Section | None:
-    if not stored.has("near_duplicates"):
-        return None
+def build(stored: Stored) -> Section:
     groups = stored.rows("near_duplicates")[:_LISTED]
     if not groups:
         return Section("repeats", "Repeats", ["No headline occurs twice, even in slightly different words."], [])
-    columns = {"copies": Column("Copies", wording.count)}
+    columns = {"text": Column("Headline"), "copies": Column("Copies", wording.count)}
     if stored.manifest.first_date:
         columns |= {f"{end}_date": Column(end.capitalize(), wording.short_day, minor=True) for end in ("first", "last")}
+    columns["variant"] = Column("A variant", minor=True)
     rows = [
-        Row(
-            [
-                wording.clipped(group["text"], _LONGEST),
-                *(group[name] for name in columns),
-                wording.clipped(group["variants"][0], _LONGEST) if group["variants"] else None,
-            ]
-        )
+        group
+        | {"text": wording.clipped(group["text"], _LONGEST)}
+        | {"variant": wording.clipped(group["variants"][0], _LONGEST) if group["variants"] else None}
         for group in groups
     ]
-    table = Table(
-        name="repeats",
-        title="The most repeated headlines",
-        note="Copies include those that differ by a prefix, an outlet’s name or a word.",
-        columns=[Column("Headline"), *columns.values(), Column("A variant", minor=True)],
-        rows=rows,
-        rest_in=stored.more_in("near_duplicates", len(rows)),
-    )
+    note = "Copies include those that differ by a prefix, an outlet’s name or a word."
+    rest = stored.more_in("near_duplicates", len(rows))
+    table = table_of(rows, columns, name="repeats", title="The most repeated headlines", note=note, rest_in=rest)
     finding = (
         f"The most repeated headline, with {groups[0]['copies']:,} copies, is {wording.quoted(groups[0]['text'])}."
     )

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from mining.algorithms.tones import Tone
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Chart, Column, Json, Key, Row, Section, Table, details
+from mining.report.blocks import Block, Chart, Column, Json, Key, Section, details, table_of
 from mining.report.histograms import histogram
 from mining.report.stored import ShownCluster, Stored
 from mining.report.timeline import ShownTimeline
@@ -137,15 +138,17 @@ def _distributions(stored: Stored) -> Iterator[Block]:
 def _over_time(stored: Stored, timeline: ShownTimeline) -> Chart:
     x, methods = charts.dates(timeline.calendar.starts), _compared(stored)
     first, second = (METHODS[method].title for method in methods)
-    return Chart(
+    lines = [
+        charts.line(METHODS[method].title, x, timeline.mean(method), colour, "+.3f", dash)
+        for method, (colour, dash) in zip(methods, _LINES, strict=True)
+    ]
+    return charts.over_time(
+        timeline.calendar,
+        lines,
+        ".3~f",
         name="sentiment_over_time",
         title="Tone over time",
         note=f"The mean score in each {timeline.calendar.each}, on a scale from −1 to +1.{timeline.caveat}",
-        data=[
-            charts.line(METHODS[method].title, x, timeline.mean(method), colour, "+.3f", dash)
-            for method, (colour, dash) in zip(methods, _LINES, strict=True)
-        ],
-        layout={"xaxis": charts.time_axis(timeline.calendar), "yaxis": {"rangemode": "tozero", "tickformat": ".3~f"}},
         legend=[Key(first, _LINES[0][0]), Key(f"{second} (dotted)", _LINES[1][0])],
         follows="cluster",
         cases={
@@ -175,42 +178,31 @@ def _by_cluster(stored: Stored, ranked: list[ShownCluster], method: str) -> Char
 
 
 def _extremes(stored: Stored) -> Iterator[Block]:
-    extremes, is_dated = stored.rows_by("extremes", "kind"), stored.manifest.first_date is not None
-    columns = [Column("Text"), Column("Score", wording.signed), Column("Date", wording.short_day, minor=True)]
+    extremes, columns = (
+        stored.rows_by("extremes", "kind"),
+        {"text": Column("Text"), "value": Column("Score", wording.signed)},
+    )
+    if stored.manifest.first_date:
+        columns["date"] = Column("Date", wording.short_day, minor=True)
+    note = "By tone." if "tone" in stored.tones else "By VADER’s score."
     for label in ("negative", "positive"):
-        if rows := extremes[f"most_{label}"]:
-            yield Table(
-                name=f"most_{label}",
-                title=f"Most {label} {stored.noun}",
-                note="By tone." if "tone" in stored.tones else "By VADER’s score.",
-                columns=columns[: 2 + is_dated],
-                rows=[
-                    Row([wording.clipped(row["text"], 160), row["value"], row["date"]][: 2 + is_dated]) for row in rows
-                ],
-                span=6,
-            )
+        if rows := [row | {"text": wording.clipped(row["text"], 160)} for row in extremes[f"most_{label}"]]:
+            yield table_of(rows, columns, name=f"most_{label}", title=f"Most {label} {stored.noun}", note=note, span=6)
 
 
 def _by_kept_column(stored: Stored) -> Iterator[Block]:
-    methods = [METHODS[method] for method in stored.tones]
+    fine = partial(wording.signed, places=3)
+    means = {METHODS[method].column: Column(METHODS[method].title, fine) for method in stored.tones}
     kept = stored.rows_by("kept_sentiment", "column")
     kept.pop("outlet", None)  # they have a section of their own
     for number, (column, values) in enumerate(kept.items()):
-        name = wording.clipped(column.rstrip("_"), 40)
-        which = f"the {_MOST_KEPT_VALUES} commonest values" if len(values) > _MOST_KEPT_VALUES else "each value"
-        yield Table(
+        name, is_cut = wording.clipped(column.rstrip("_"), 40), len(values) > _MOST_KEPT_VALUES
+        yield table_of(
+            [row | {"value": wording.clipped(row["value"] or "(none)", 80)} for row in values[:_MOST_KEPT_VALUES]],
+            {"value": Column(name), "rows": stored.size_column} | means,
             name=f"kept_{number}",
             title=f"Tone by {name}",
-            note=f"The mean score for {which}.",
-            columns=[
-                Column(name),
-                Column(stored.noun.capitalize(), wording.count),
-                *(Column(method.title, lambda mean: wording.signed(mean, 3)) for method in methods),
-            ],
-            rows=[
-                Row([wording.clipped(row["value"] or "(none)", 80), row["rows"], *(row[m.column] for m in methods)])
-                for row in values[:_MOST_KEPT_VALUES]
-            ],
-            rest_in="kept_sentiment" if len(values) > _MOST_KEPT_VALUES else "",
+            note=f"The mean score for {f'the {_MOST_KEPT_VALUES} commonest values' if is_cut else 'each value'}.",
+            rest_in="kept_sentiment" if is_cut else "",
             span=6,
         )

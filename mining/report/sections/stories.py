@@ -8,7 +8,6 @@ from datetime import timedelta
 import numpy as np
 import pyarrow.compute as pc
 
-from mining.algorithms.developments import developments
 from mining.report import charts, palette, wording
 from mining.report.blocks import (
     Block,
@@ -20,13 +19,12 @@ from mining.report.blocks import (
     Panels,
     Quote,
     Quotes,
-    Row,
+    Record,
     Section,
     Table,
+    table_of,
 )
-from mining.report.stored import Record, Stored
-from mining.selection import Selection, StoredTable
-from mining.selection.stories import rows_of_stories
+from mining.report.stored import Stored
 
 _IN_OVERVIEW = 6
 _TOLD = 20
@@ -36,11 +34,11 @@ _LANE = 32  # pixels
 _HIGHEST = 0.5  # of a lane, whose upper part holds the title
 
 
-def biggest(stored: Stored, count: int) -> list[Record]:
+def _biggest(stored: Stored, count: int) -> list[Record]:
     return list(stored.table("stories")[:count].to_pylist()) if stored.has("stories") else []
 
 
-def when(story: Record) -> str:
+def _when(story: Record) -> str:
     """Empty for an undated story."""
     first, last = story["first_date"], story["last_date"]
     if first == last:
@@ -52,7 +50,7 @@ def opening(stored: Stored) -> list[Block]:
     """For the overview."""
     quotes = [
         Quote([MarkedPiece(wording.clipped(story["title"], 120))], note=size_and_dates(story, stored))
-        for story in biggest(stored, _IN_OVERVIEW)
+        for story in _biggest(stored, _IN_OVERVIEW)
     ]
     return (
         [Quotes(title="Biggest stories", note="Each is one event, under a typical headline.", quotes=quotes, span=6)]
@@ -62,7 +60,7 @@ def opening(stored: Stored) -> list[Block]:
 
 
 def build(stored: Stored) -> Section:
-    stories, total = biggest(stored, _LISTED), len(stored.table("stories"))
+    stories, total = _biggest(stored, _LISTED), len(stored.table("stories"))
     if not stories:
         return Section("stories", "Stories", [f"No event drew enough {stored.noun} to make a story."], [])
     told, best = stories[:_TOLD], stories[0]
@@ -71,7 +69,7 @@ def build(stored: Stored) -> Section:
     blocks.append(
         Panels(title="How it unfolded", follows="story", panels=_panels(told, stored), span=5 if dated else 12)
     )
-    blocks.append(_table(stories, total, stored.noun))
+    blocks.append(_table(stories, stored))
     share = pc.sum(stored.table("stories")["rows"]).as_py() / stored.manifest.counts.documents
     findings = [
         f"“{wording.clipped(best['title'], 120)}” is the biggest story: {size_and_dates(best, stored)}.",
@@ -82,7 +80,7 @@ def build(stored: Stored) -> Section:
 
 
 def size_and_dates(story: Record, stored: Stored) -> str:
-    return ", ".join(filter(None, [wording.counted(story["rows"], stored.noun), when(story)]))
+    return ", ".join(filter(None, [wording.counted(story["rows"], stored.noun), _when(story)]))
 
 
 def _timeline(stories: Sequence[Record], stored: Stored) -> Chart:
@@ -148,10 +146,15 @@ def _timeline(stories: Sequence[Record], stored: Stored) -> Chart:
 
 
 def _panels(stories: Sequence[Record], stored: Stored) -> list[Panel]:
+    # Every report uses this module for its overview, and few have stories.
+    from mining.algorithms.developments import developments
+    from mining.selection import Selection
+    from mining.selection.stories import rows_of_stories
+
     rows = rows_of_stories(stored.snapshot, [story["story"] for story in stories], Selection())
-    settings, panels = StoredTable(stored.snapshot).settings, []
+    panels = []
     for story in stories:
-        own = developments(rows.filter(pc.equal(rows["story"], story["story"])), settings, _HEADLINES)
+        own = developments(rows.filter(pc.equal(rows["story"], story["story"])), stored.settings, _HEADLINES)
         texts = [
             (f"{wording.short_day(row['date'])} · " if row["date"] else "") + wording.clipped(row["text"])
             for row in own.to_pylist()
@@ -161,31 +164,20 @@ def _panels(stories: Sequence[Record], stored: Stored) -> list[Panel]:
     return panels
 
 
-def _table(stories: Sequence[Record], total: int, noun: str) -> Table:
+def _table(stories: Sequence[Record], stored: Stored) -> Table:
     offered = {
         "first_date": Column("Began", wording.short_day),
         "peak_date": Column("Peak", wording.short_day, minor=True),
         "last_date": Column("Last", wording.short_day, minor=True),
-        "rows": Column(noun.capitalize(), wording.count),
+        "rows": stored.size_column,
         "outlets": Column("Outlets", wording.count, minor=True),
         "tone": Column("Tone", wording.signed, minor=True),
-        "story": Column("Id", str, minor=True),
     }
-    columns = {name: column for name, column in offered.items() if any(story[name] for story in stories)}
-    rows = [
-        Row(
-            [wording.clipped(story["title"], 120), *(story[name] for name in columns)],
-            picks=("story", story["story"]) if place < _TOLD else None,
-        )
-        for place, story in enumerate(stories)
-    ]
-    note = f"The {len(stories)} biggest of {total:,}." if total > len(stories) else "The biggest first."
-    rest = "stories" if total > len(stories) else ""
-    return Table(
-        name="stories",
-        title="Stories",
-        note=note,
-        columns=[Column("Story"), *columns.values()],
-        rows=rows,
-        rest_in=rest,
-    )
+    filled = {name: column for name, column in offered.items() if any(story[name] for story in stories)}
+    columns = {"title": Column("Story"), **filled, "story": Column("Id", str, minor=True)}
+    rows = [story | {"title": wording.clipped(story["title"], 120)} for story in stories]
+    for row in rows[:_TOLD]:
+        row["picks"] = "story", row["story"]
+    rest = stored.more_in("stories", len(rows))
+    note = f"The {len(rows)} biggest of {len(stored.table('stories')):,}." if rest else "The biggest first."
+    return table_of(rows, columns, name="stories", title="Stories", note=note, rest_in=rest)

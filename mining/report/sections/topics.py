@@ -8,14 +8,28 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from mining.algorithms.relevance import RANKED_TERMS, USUAL_WEIGHT, WEIGHTS, relevance
+from mining.algorithms.top import highest
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Chart, Column, Json, Key, Panel, Panels, Row, Section, Slider, Table, details
-from mining.report.stored import Record, Stored
+from mining.report.blocks import (
+    Block,
+    Chart,
+    Column,
+    Json,
+    Key,
+    Panel,
+    Panels,
+    Record,
+    Section,
+    Slider,
+    Table,
+    details,
+    table_of,
+)
+from mining.report.stored import Stored
 from mining.report.timeline import timeline_of_topics
 
-_TERMS = 30
 _EXAMPLES = 3
-_USUAL_RELEVANCE = 0.6  # the weight that did best in Sievert and Shirley's study
 _WIDEST_CIRCLE = 48  # pixels
 _CLOSEST_CENTRES = 0.085  # of the map's width
 _NUDGES = 40
@@ -23,9 +37,7 @@ _PER_WORDS = 10_000
 _SMALLEST = 1e-12
 
 
-def build(stored: Stored) -> Section | None:
-    if not stored.has("topics"):
-        return None
+def build(stored: Stored) -> Section:
     topics = sorted(stored.rows("topics"), key=lambda topic: -topic["share"])
     if not any(topic["share"] for topic in topics):
         return Section("topics", "Topics", ["No text has a usable term, so there are no topics."], [])
@@ -40,7 +52,7 @@ def build(stored: Stored) -> Section | None:
         for topic in topics
     ]
     blocks: list[Block] = [
-        Slider(control="relevance", label="Relevance, λ =", value=_USUAL_RELEVANCE, ends=("Exclusive", "Frequent")),
+        Slider(control="relevance", label="Relevance, λ =", value=USUAL_WEIGHT, ends=("Exclusive", "Frequent")),
         _map(stored, topics),
         _terms(stored, topics),
         Panels(title="Chosen topic", follows="topic", panels=panels, span=3),
@@ -59,7 +71,7 @@ def _name(topic: Record) -> str:
     return f"{topic['topic']} · {wording.clipped(topic['label'], 120)}"
 
 
-def nudged_apart(points: NDArray[np.float64]) -> NDArray[np.float64]:
+def _nudged_apart(points: NDArray[np.float64]) -> NDArray[np.float64]:
     """Alike topics often fall on one spot, where only one could be seen or chosen."""
     least = min(_CLOSEST_CENTRES, 0.5 / len(points) ** 0.5) * (np.ptp(points, axis=0).max() or 1)
     turns = np.arange(len(points))
@@ -74,7 +86,7 @@ def nudged_apart(points: NDArray[np.float64]) -> NDArray[np.float64]:
 def _map(stored: Stored, topics: list[Record]) -> Chart:
     places = {row["topic"]: row for row in stored.rows("topic_map")}
     points = np.array([[places[topic["topic"]][axis] for axis in "xy"] for topic in topics])
-    x, y = map(charts.numbers, nudged_apart(points).T)
+    x, y = map(charts.numbers, _nudged_apart(points).T)
     widest = min(_WIDEST_CIRCLE, 180 * topics[0]["share"] ** 0.5)
     trace = {
         "type": "scatter",
@@ -127,14 +139,12 @@ def _terms(stored: Stored, topics: list[Record]) -> Chart:
         names = charts.ticks(row["term"] for row in rows)
         own = np.minimum(within * shares[topic["topic"]], overall)  # but for rounding, it is never more
         cases[topic["topic"]] = [{"y": names, "x": charts.numbers(uses * _PER_WORDS, 2)} for uses in (overall, own)]
-        likelihood, lift = np.log(within + _SMALLEST), np.log(within / (overall + _SMALLEST) + _SMALLEST)
         orders[topic["topic"]] = {
-            f"{weight:g}": np.argsort(-(weight * likelihood + (1 - weight) * lift), kind="stable")[:_TERMS].tolist()
-            for weight in np.arange(11) / 10
+            f"{weight:g}": highest(relevance(within, overall, weight), RANKED_TERMS).tolist() for weight in WEIGHTS
         }
     keys = [Key("In all texts", palette.PALE), Key("In this topic", palette.NEGATIVE)]
     first = topics[0]["topic"]
-    order = orders[first][f"{_USUAL_RELEVANCE:g}"]
+    order = orders[first][f"{USUAL_WEIGHT:g}"]
     return Chart(
         name="topic_terms",
         title="Most relevant terms",
@@ -168,12 +178,13 @@ def _over_time(stored: Stored, topics: list[Record]) -> Iterator[Block]:
     if not (timeline := timeline_of_topics(stored.table("topic_trends"), stored.counted)):
         return
     timeline, x = timeline.steady, charts.dates(timeline.steady.calendar.starts)
-    yield Chart(
+    yield charts.over_time(
+        timeline.calendar,
+        [charts.line("Share", x, timeline.share(topics[0]["topic"]), palette.NEGATIVE, ".1%")],
+        ".1~%",
         name="topic_share",
         title="The chosen topic over time",
         note=f"Its share of the average text in each {timeline.calendar.each}.{timeline.caveat}",
-        data=[charts.line("Share", x, timeline.share(topics[0]["topic"]), palette.NEGATIVE, ".1%")],
-        layout={"xaxis": charts.time_axis(timeline.calendar), "yaxis": {"tickformat": ".1~%", "rangemode": "tozero"}},
         height=200,
         follows="topic",
         cases={topic["topic"]: [{"y": charts.numbers(timeline.share(topic["topic"]))}] for topic in topics},
@@ -181,18 +192,14 @@ def _over_time(stored: Stored, topics: list[Record]) -> Iterator[Block]:
 
 
 def _table(topics: list[Record]) -> Table:
-    columns = [
-        Column("Topic"),
-        Column("Share", wording.percent),
-        Column("Coherence", lambda npmi: wording.decimal(npmi, 3)),
-        Column("Likeliest terms", minor=True),
-    ]
+    columns = {
+        "name": Column("Topic"),
+        "share": Column("Share", wording.percent),
+        "coherence": Column("Coherence", lambda npmi: wording.decimal(npmi, 3)),
+        "terms": Column("Likeliest terms", minor=True),
+    }
     rows = [
-        Row(
-            [_name(topic), topic["share"], topic["coherence"], ", ".join(topic["terms"])],
-            picks=("topic", topic["topic"]),
-        )
-        for topic in topics
+        row | {"name": _name(row), "terms": ", ".join(row["terms"]), "picks": ("topic", row["topic"])} for row in topics
     ]
     note = "Coherence (NPMI, from −1 to 1) is higher when a topic’s terms tend to occur together."
-    return Table(name="topics", title="The topics side by side", note=note, columns=columns, rows=rows)
+    return table_of(rows, columns, name="topics", title="The topics side by side", note=note)

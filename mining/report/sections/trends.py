@@ -130,15 +130,11 @@ def _tracked(stored: Stored, timeline: ShownTimeline) -> Chart:
     phrases = sorted((phrase for phrase in texts if phrase is not None), key=lambda phrase: -texts[phrase].sum())
     keys = [Key(phrase, colour) for phrase, colour in zip(phrases, _PHRASE_COLOURS, strict=False)]
     which = "phrase" if len(keys) == len(phrases) else f"of the {len(keys)} commonest phrases"
-    return Chart(
-        name="tracked",
-        title="Tracked phrases",
-        note=f"The share of {stored.counted_noun} that hold each {which}, in each {timeline.calendar.each}."
-        + timeline.caveat,
-        data=[
-            charts.line(key.label, x, timeline.ratio(texts[key.label], timeline.total("counted")), key.colour, ".2%")
-            for key in keys
-        ],
-        layout={"xaxis": charts.time_axis(timeline.calendar), "yaxis": {"tickformat": ".2~%", "rangemode": "tozero"}},
-        legend=keys,
+    note = (
+        f"The share of {stored.counted_noun} that hold each {which}, in each {timeline.calendar.each}.{timeline.caveat}"
+    )
+    shares = [timeline.ratio(texts[key.label], timeline.total("counted")) for key in keys]
+    lines = [charts.line(key.label, x, own, key.colour, ".2%", places=6) for key, own in zip(keys, shares, strict=True)]
+    return charts.over_time(
+        timeline.calendar, lines, ".2~%", name="tracked", title="Tracked phrases", note=note, legend=keys
     )

@@ -5,9 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from mining.report import charts, palette, wording
-from mining.report.blocks import Block, Cloud, CloudWords, Column, Json, Row, Section, Switch, Table, details
+from mining.report.blocks import (
+    Block,
+    Cloud,
+    CloudWords,
+    Column,
+    Json,
+    Record,
+    Row,
+    Section,
+    Switch,
+    Table,
+    details,
+    table_of,
+)
 from mining.report.histograms import histogram
-from mining.report.stored import Record, Stored
+from mining.report.stored import Stored
 
 _SWITCH = "stop_words"
 _BARS = 15
@@ -23,9 +36,7 @@ _MEASURES = {
 _EASE = {70: "easy", 60: "plain English", 50: "fairly hard", 30: "hard"}  # Flesch's bands, by their lowest score
 
 
-def build(stored: Stored) -> Section | None:
-    if not stored.has("ngrams") and not stored.has("stats"):
-        return None
+def build(stored: Stored) -> Section:
     every = stored.rows_by("ngrams", "n")
     free = {n: [row for row in rows if not row["has_stop_word"]] for n, rows in every.items()}
     blocks = [*_of_chosen_cluster(stored), *_commonest(stored, every, free)]
@@ -130,11 +141,7 @@ def _table(stored: Stored, every: dict[int, list[Record]], free: dict[int, list[
 
 def _hardest(stored: Stored) -> Iterator[Block]:
     if hardest := stored.rows_by("extremes", "kind")["hardest"]:
-        yield Table(
-            name="hardest",
-            title="Hardest to read",
-            note="The lowest reading ease among texts of five words or more.",
-            columns=[Column("Text"), Column("Ease", lambda ease: wording.decimal(ease, 0))],
-            rows=[Row([wording.clipped(row["text"], 160), row["value"]]) for row in hardest],
-            span=7,
-        )
+        rows = [row | {"text": wording.clipped(row["text"], 160)} for row in hardest]
+        columns = {"text": Column("Text"), "value": Column("Ease", lambda ease: wording.decimal(ease, 0))}
+        note = "The lowest reading ease among texts of five words or more."
+        yield table_of(rows, columns, name="hardest", title="Hardest to read", note=note, span=7)

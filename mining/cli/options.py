@@ -1,9 +1,18 @@
-"""The options that select rows and limit an answer, which are the same in every command."""
+"""The arguments that commands share, so that they are the same in each."""
+
+from __future__ import annotations
 
 import argparse
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mining.selection import Selection
 
 _SELECTION = ("match", "where", "since", "until", "cluster", "category", "story", "sentiment")
+
+
+def add_out(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("out", metavar="OUT", help="the folder or s3:// URL of the results")
 
 
 def add_selection(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +30,12 @@ def add_selection(parser: argparse.ArgumentParser) -> None:
 def given_selection(arguments: argparse.Namespace) -> dict[str, Any]:
     """As the keywords of a method."""
     return {name: value for name in _SELECTION if (value := getattr(arguments, name)) is not None}
+
+
+def selection_of(arguments: argparse.Namespace) -> Selection:
+    from mining.selection import Selection
+
+    return Selection.of(**given_selection(arguments))
 
 
 def add_limit(parser: argparse.ArgumentParser, default: int, what: str) -> None:
