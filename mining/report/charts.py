@@ -44,7 +44,7 @@ THEME: Json = {
 }
 
 # Plotly reads tags, entities and %{templates} in any text, and in a notebook MathJax reads what is between dollars.
-_ENTITIES = {ord(character): f"&#{ord(character)};" for character in "&<>%$"}
+_SPECIAL = re.compile("[&<>%$]")
 _TOOLTIP_LINE = re.compile(r"\S.{0,43}(?= |$)|\S{44}")
 _LONGEST_TICK = 34
 _FEW_PERIODS = 6
@@ -55,7 +55,7 @@ _DATE_FORMATS = {"day": "%-d %b %Y", "week": "%-d %b %Y", "month": "%b %Y", "yea
 
 def plain(text: str) -> str:
     """Text that Plotly shows as it is."""
-    return text.translate(_ENTITIES)
+    return _SPECIAL.sub(lambda found: f"&#{ord(found[0])};", text)
 
 
 def tick(text: str) -> str:

@@ -9,7 +9,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
-from markupsafe import Markup
 
 from mining.report import charts, wording
 from mining.report.blocks import Section
@@ -25,9 +24,9 @@ def page_of(title: str, byline: str, sections: list[Section], **more: object) ->
     contents = {"title": title, "byline": byline, "sections": sections, "highlighted": [], "clusters": []}
     assets = {
         "theme": charts.THEME,
-        "style": _trusted(_STATIC / "report.css"),
-        "plotly": _trusted(_plotly_script()),
-        "script": _trusted(*(_STATIC / name for name in _SCRIPTS)),
+        "style": (_STATIC / "report.css").read_text("utf-8"),
+        "plotly": _plotly_script().read_text("utf-8"),
+        "script": "\n".join((_STATIC / name).read_text("utf-8") for name in _SCRIPTS),
     }
     return render("page.html", contents | more | assets)
 
@@ -50,10 +49,6 @@ def _environment() -> Environment:
     environment.filters |= {"count": wording.count, "percent": wording.percent}
     environment.tests["cluster"] = lambda value: isinstance(value, ShownCluster)
     return environment
-
-
-def _trusted(*paths: Path) -> Markup:
-    return Markup("\n".join(path.read_text("utf-8") for path in paths))
 
 
 def _plotly_script() -> Path:

@@ -45,6 +45,7 @@ def closest_pair(stored: Stored) -> Iterator[str]:
 def document_map(stored: Stored) -> Chart:
     points, clusters = stored.rows_by("cluster_map", "kind"), stored.clusters
     texts = points["document"]
+    names = {each.id: charts.tooltip(f"Cluster {each.name}") for each in clusters.values()}
     trace = {
         "type": "scatter",
         "mode": "markers",
@@ -58,8 +59,7 @@ def document_map(stored: Stored) -> Chart:
         },
         "unselected": {"marker": {"color": palette.PALE, "opacity": 0.3}},
     } | charts.hovering(
-        charts.tooltip(wording.clipped(row["text"], _LONGEST_ON_MAP), f"Cluster {clusters[row['cluster']].name}")
-        for row in texts
+        f"{charts.tooltip(wording.clipped(row['text'], _LONGEST_ON_MAP))}<br>{names[row['cluster']]}" for row in texts
     )
     left, right = min(trace["x"], default=0), max(trace["x"], default=0)
     named = sorted(points["centre"], key=lambda row: -clusters[row["cluster"]].size)[:_MOST_LABELS]
