@@ -26,9 +26,9 @@ class DamageError(InputError):
 def damaged(out: str, name: str, fault: str) -> DamageError:
     """For the file `name` within the results in `out`."""
     way_out = f"Rebuild it from the stored rows with `headlines update --out {out} --refit`."
-    if "/documents/" in name:
+    if "/documents/" in name or name.endswith("/ledgers/inputs.parquet"):
         way_out = (
-            "It holds stored rows, which cannot be rebuilt. Restore it from a backup, or mine the inputs again with "
+            "It records what was read, and cannot be rebuilt. Restore it from a backup, or mine the inputs again with "
             f"`headlines run INPUT --out {out} --replace`."
         )
     return DamageError(f"{out}/{name}: this stored file is damaged: {fault}. {way_out}")

@@ -30,7 +30,7 @@ class Results(Queries):
 
     @property
     def manifest(self) -> dict[str, Any]:
-        return self.snapshot.manifest.model_dump(mode="json")
+        return self.snapshot.described
 
     @property
     def tables(self) -> list[str]:

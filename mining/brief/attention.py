@@ -49,12 +49,12 @@ def refit_command(snapshot: Snapshot, more: str = "") -> BriefPiece:
 
 
 def _inboxes(snapshot: Snapshot) -> list[Folder]:
-    found = (re.fullmatch(f"(.+)/{ARTICLES_FILE}", each.source) for each in snapshot.manifest.inputs)
+    found = (re.fullmatch(f"(.+)/{ARTICLES_FILE}", source) for source in snapshot.inputs)
     return list(dict.fromkeys(Folder.at(each[1]) for each in found if each))
 
 
 def _of_collector(status: Status, snapshot: Snapshot, since: datetime | None) -> Iterator[str]:
-    read = {each.source.rpartition("/")[2] for each in snapshot.manifest.inputs}
+    read = {source.rpartition("/")[2] for source in snapshot.inputs}
     if (silence := clock.now() - status.collected) > _OVERDUE:
         yield f"The collector has not run for {duration(silence)}."
     if status.newest_file and status.newest_file not in read:

@@ -54,7 +54,7 @@ def _findings(results: Results) -> dict[str, Any]:
         found["unassigned"] = manifest.counts.documents - sum(cluster["size"] for cluster in clusters)
     return found | {
         "tone": {label: tones[None].share(label) for label in LABELS} if tones else {},
-        "columns": columns_used(manifest.inputs),
+        "columns": columns_used(results.snapshot.inputs.values()),
         "clusters": clusters,
         "notices": results.notices,
         "tables": results.tables,

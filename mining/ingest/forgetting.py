@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 
 from mining.errors import InputError
 from mining.sources.downloads import is_web, name_of
+from mining.sources.listing import real_paths
 from mining.store.commits import Snapshot
 from mining.store.filesystems import redact
 from mining.store.manifest import Input
@@ -16,7 +17,7 @@ from mining.store.manifest import Input
 
 def sources_meant(stored: Snapshot, asked: Sequence[str]) -> frozenset[str]:
     """Each name is a source, a folder or a pattern. A file that was renamed brings the names that it had."""
-    inputs, meant = stored.manifest.inputs, dict[str, Input]()
+    inputs, meant = list(stored.inputs.values()), dict[str, Input]()
     for name in asked:
         found = _named(inputs, name) or _renamed_to(inputs, name)
         if not found:
@@ -36,10 +37,8 @@ def _named(inputs: list[Input], name: str) -> list[Input]:
     forms = {name, name.removeprefix("file://").rstrip("/"), path, os.path.realpath(path)}
     forms |= {form.replace(os.sep, "/") for form in forms}
 
-    def spellings(known: Input) -> set[str]:
-        return {known.source, os.path.realpath(known.source)} if os.path.isabs(known.source) else {known.source}
-
-    if exact := [known for known in inputs if known.source in forms] or [k for k in inputs if spellings(k) & forms]:
+    real = real_paths(known.source for known in inputs)
+    if exact := [k for k in inputs if k.source in forms] or [k for k in inputs if real.get(k.source) in forms]:
         return exact
     folders = tuple(f"{form}/" for form in forms if form)
     within = [k for k in inputs if k.source.startswith(folders) or any(fnmatchcase(k.source, form) for form in forms)]

@@ -26,7 +26,7 @@ class Holdings:
     def of(cls, stored: Snapshot | None, rejects: Rejects) -> Holdings:
         if stored is None:
             return cls(rejects)
-        inputs, counts = {known.source: known for known in stored.manifest.inputs}, stored.manifest.counts
+        inputs, counts = stored.inputs, stored.manifest.counts
         ledgers = {name: parts for name in LEDGERS if (parts := stored.ledger(name))}
         habits = Habits.from_json(stored.manifest.habits)
         return cls(rejects, inputs, ledgers, counts.duplicates, counts.undated, counts.unreadable_dates, habits)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from mining.corpus.workspace import Workspace
@@ -15,7 +14,7 @@ from mining.ingest.options import options_of
 from mining.ingest.plan import Plan
 from mining.sources import shortlist
 from mining.sources.date_order import DAY_FIRST, MONTH_FIRST, Kind
-from mining.store.manifest import Counts, Input, whole_of
+from mining.store.manifest import Counts, Input, Unfinished, whole_of
 
 _DIGESTS_KEPT = 16  # a feed may be read every hour for years
 
@@ -29,23 +28,40 @@ class Intake:
     copied: int = 0  # of the rows read, those in mere copies of stored files
 
 
+@dataclass
+class _Earlier:
+    """What OUT holds from one file, under all its names."""
+
+    rows: int = 0
+    blank: int = 0
+    unfinished: dict[str | None, Unfinished] = field(default_factory=dict)  # by mark
+
+
 def take_in(plan: Plan, arrivals: Arrivals, held: Holdings, storage: Storage, workspace: Workspace) -> Intake:
     with storage.engine.stage("duplicates"):
         judged = judge(arrivals.hashed, held.ledgers, held.counts.documents, plan.commit, storage, workspace)
-    earlier = Counter[tuple[str, str]]()  # by origin
+    by_origin = {origin: _Earlier() for origin in arrivals.hashed.origins}
     for known in held.inputs.values():
-        earlier.update({(known.origin, "blank"): known.blank, (known.origin, "unreadable"): known.unreadable_dates})
-        earlier[known.origin, "rows"] += known.documents + known.passed_over
+        if earlier := by_origin.get(known.origin):
+            earlier.rows += known.documents + known.passed_over
+            earlier.blank += known.blank
+            if line := plan.stored_inputs[known.source].unfinished:
+                earlier.unfinished.setdefault(line.mark, line)
 
     inputs, added, copied, notices = dict(held.inputs), Counts(), 0, list[str]()
-    for at, source in enumerate(plan.sources):
+    for at, (source, origin) in enumerate(zip(plan.sources, arrivals.hashed.origins, strict=True)):
         if arrivals.readings[at].changed:
             notices.append(f"{source.name} changed while it was being read, and waits for the next update.")
             continue
+        name, earlier = source.name, by_origin[origin]
         counts = _counts(at, arrivals, judged, earlier)
-        inputs[source.name] = _record(at, plan, arrivals, counts, held.inputs.get(source.name), earlier)
-        notices += _notices(at, arrivals, counts, held, earlier)
+        inputs[name] = _record(at, plan, arrivals, counts, held.inputs.get(name), earlier)
         added, copied = added + counts, copied + counts.rows_read * (at in arrivals.copies)
+        if at in arrivals.copies and not counts.documents:
+            notices.append(f"{name} is a copy of {'a stored file' if origin == name else origin}, and adds nothing.")
+        elif counts.documents and earlier.rows:
+            change = "has changed" if name in held.inputs else f"continues {origin}"
+            notices.append(f"{name} {change}: {counts.documents:,} of its {arrivals.readings[at].rows:,} rows are new.")
     added.duplicates = judged.duplicates
     held = replace(
         held,
@@ -59,28 +75,25 @@ def take_in(plan: Plan, arrivals: Arrivals, held: Holdings, storage: Storage, wo
     return Intake(held, judged.rows, added, arrivals.notices + shortlist(notices), copied)
 
 
-def _counts(at: int, arrivals: Arrivals, judged: Judged, earlier: Counter[tuple[str, str]]) -> Counts:
+def _counts(at: int, arrivals: Arrivals, judged: Judged, earlier: _Earlier) -> Counts:
     """What one source adds."""
-    reading, origin, undated = arrivals.readings[at], arrivals.hashed.origins[at], int(judged.undated[at])
+    reading, undated = arrivals.readings[at], int(judged.undated[at])
     fates = {
         "documents": int(judged.added[at]),
         "passed_over": int(judged.passed_over[at]),
         "rejected": int(arrivals.rejects.added[at]),
-        "blank": max(0, reading.blank - earlier[origin, "blank"]),
+        "blank": max(0, reading.blank - earlier.blank),
     }
     unreadable = reading.dates.unreadable_as(day_first=bool(arrivals.is_day_first[at]))
     return Counts(rows_read=sum(fates.values()), **fates, undated=undated, unreadable_dates=min(undated, unreadable))
 
 
-def _record(
-    at: int, plan: Plan, arrivals: Arrivals, counts: Counts, known: Input | None, earlier: Counter[tuple[str, str]]
-) -> Input:
+def _record(at: int, plan: Plan, arrivals: Arrivals, counts: Counts, known: Input | None, earlier: _Earlier) -> Input:
     source, reading, origin = plan.sources[at], arrivals.readings[at], arrivals.hashed.origins[at]
     digest, line = arrivals.digests.get(at), arrivals.unfinished.get(at)
     known = known or Input(source=source.name, size=0, version="")
     if line and line.mark:  # the stored row has the name and number that it first came with
-        cut_before = (each.unfinished for each in plan.stored_inputs.values() if each.origin == origin)
-        line = next((other for other in cut_before if other and other.mark == line.mark), line)
+        line = earlier.unfinished.get(line.mark, line)
 
     dates, order = reading.dates, DAY_FIRST if arrivals.is_day_first[at] else MONTH_FIRST
     options = options_of(plan.settings.model_copy(update=source.options))
@@ -103,18 +116,6 @@ def _record(
         digests=dict(list(digests.items())[-_DIGESTS_KEPT:]),
         landmarks=digest.landmarks if digest else [],
         copy_of=None if origin == whole_of(source.name) else origin,
-        holds_lost_rows=earlier[origin, "rows"] + counts.documents + counts.passed_over > reading.rows,
+        holds_lost_rows=earlier.rows + counts.documents + counts.passed_over > reading.rows,
         unfinished=line,
     )
-
-
-def _notices(
-    at: int, arrivals: Arrivals, counts: Counts, held: Holdings, earlier: Counter[tuple[str, str]]
-) -> list[str]:
-    name, origin, rows = arrivals.hashed.sources[at], arrivals.hashed.origins[at], arrivals.readings[at].rows
-    if at in arrivals.copies and not counts.documents:
-        return [f"{name} is a copy of {'a stored file' if origin == name else origin}, and adds nothing."]
-    if counts.documents and earlier[origin, "rows"]:
-        change = "has changed" if name in held.inputs else f"continues {origin}"
-        return [f"{name} {change}: {counts.documents:,} of its {rows:,} rows are new."]
-    return []

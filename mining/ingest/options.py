@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-import os
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -14,6 +14,7 @@ from mining.errors import InputError
 from mining.settings import Settings, flag
 from mining.settings.reading import ReadingSettings
 from mining.sources import Source, collecting, read
+from mining.sources.listing import real_paths
 from mining.store.manifest import Input
 from mining.text.cleaning import clean
 from mining.text.hashing import hash_64
@@ -31,15 +32,10 @@ def options_of(settings: ReadingSettings) -> Options:
 def under_stored_names(sources: list[Source], stored: Collection[str]) -> list[Source]:
     """A file is the same source through any symbolic link."""
     names = {source.name for source in sources}
-    if names <= set(stored):
-        return sources
-    by_path = {os.path.realpath(name): name for name in stored if name not in names and os.path.isabs(name)}
-    return [
-        source
-        if source.name in stored or source.name != source.url
-        else replace(source, name=by_path.get(os.path.realpath(source.url), source.name))
-        for source in sources
-    ]
+    new = real_paths(source.url for source in sources if source.name == source.url and source.name not in stored)
+    old = {path: name for name, path in real_paths(name for name in stored if new and name not in names).items()}
+    known_as = {name: old[path] for name, path in new.items() if path in old}
+    return [replace(source, name=known_as[source.name]) if source.name in known_as else source for source in sources]
 
 
 def as_read_before(
@@ -48,6 +44,9 @@ def as_read_before(
     """Each source with the options to read it by. `given` has the reading options that this command was given."""
     tonight = options_of(settings)
     unusual = [known for known in stored.values() if known.options != tonight and known.landmarks]
+    missed, by_size = [known for known in unusual if known.source not in unchanged], defaultdict(list)
+    for each in unusual:
+        by_size[each.size].append(each)
 
     def choose(source: Source) -> Options:
         if known := stored.get(source.name):
@@ -56,8 +55,8 @@ def as_read_before(
             if mixed == known.options or _is_replaced(source, known, settings):
                 return mixed
             return known.options | ({"date_order": settings.date_order} if "date_order" not in known.options else {})
-        moved = [each for each in unusual if each.size < source.size and each.source not in unchanged]
-        return _of_a_twin(source, [each for each in unusual if each.size == source.size] + moved, settings, tonight)
+        grown = [each for each in missed if each.size < source.size]
+        return _of_a_twin(source, by_size[source.size] + grown, settings, tonight)
 
     outlets = {name: known.outlet for name, known in stored.items()}
     named = [replace(source, outlet=source.outlet or outlets.get(source.name)) for source in sources]

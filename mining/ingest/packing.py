@@ -32,6 +32,8 @@ class Packer:
     _bytes: int = 0
 
     def add(self, source: int, table: pa.Table) -> None:
+        if not len(table):
+            return
         table = table.add_column(0, "source", pa.array(np.full(len(table), source, np.int32)))
         ends = np.cumsum(np.asarray(pc.binary_length(table[self.bulky_column])), dtype=np.int64)
         start = used = 0

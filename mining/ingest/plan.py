@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any, Literal
@@ -55,9 +55,15 @@ class Plan:
     def has_new_input(self) -> bool:
         return not self.focus.is_current if self.focus else bool(self.sources)
 
-    @cached_property
+    @property
     def stored_inputs(self) -> dict[str, Input]:
-        return {known.source: known for known in self.base.manifest.inputs} if self.base else {}
+        return self.base.inputs if self.base else {}
+
+    @cached_property
+    def missed_inputs(self) -> list[Input]:
+        """Those in OUT that have changed, moved or gone, unless they may be dropped."""
+        inputs = self.parent.inputs if self.parent and (self.base or not self.settings.replace) else {}
+        return [known for name, known in inputs.items() if name not in self.unchanged]
 
     @property
     def must_rebuild(self) -> bool:
@@ -110,7 +116,7 @@ def plan_run(inputs: Sequence[Any], out: Folder, given: Mapping[str, Any]) -> Pl
     settings = _settings(given)
     sources = _find(inputs, settings, out)
     parent = _to_be_replaced(out, settings)
-    return Plan("run", out, settings, sources, parent, _unchanged(sources, parent))
+    return Plan("run", out, settings, sources, parent, _unchanged(sources, None if settings.replace else parent))
 
 
 def plan_focus(whole: Snapshot, selection: Selection, out: Folder, given: Mapping[str, Any]) -> Plan:
@@ -143,8 +149,8 @@ def plan_update(inputs: Sequence[Any], out: Folder, given: Mapping[str, Any], *,
         plan = Plan("refit" if refit else "update", out, settings, [], parent, damaged=tuple(damaged))
         if refit or plan.changes_tables:
             return plan
-    stored = {known.source: known for known in parent.manifest.inputs}
-    found = under_stored_names(_find(inputs, settings, out, list(stored)), stored)
+    stored = parent.inputs
+    found = under_stored_names(_find(inputs, settings, out, stored), stored)
     unchanged = _unchanged(found, parent)
     asked = settings.model_dump(mode="json", include={field_name(name) for name in given})
     sources = as_read_before([each for each in found if each.name not in unchanged], stored, unchanged, settings, asked)
@@ -200,11 +206,11 @@ def _adjusted(parent: Snapshot, given: Mapping[str, Any], *, refit: bool) -> Set
 
 
 def _unchanged(sources: list[Source], parent: Snapshot | None) -> frozenset[str]:
-    versions = {(known.source, known.size, known.version) for known in (parent.manifest.inputs if parent else [])}
+    versions = {(known.source, known.size, known.version) for known in (parent.inputs.values() if parent else ())}
     return frozenset(source.name for source in sources if (source.name, source.size, source.version) in versions)
 
 
-def _find(inputs: Sequence[Any], settings: Settings, out: Folder, stored: Sequence[str] = ()) -> list[Source]:
+def _find(inputs: Sequence[Any], settings: Settings, out: Folder, stored: Collection[str] = ()) -> list[Source]:
     if not inputs:
         raise InputError("No input. Name a file, folder, glob or URL, or list `inputs` in the job file.")
     return find_sources(inputs, settings, out=out.url, stored=stored)

@@ -26,8 +26,8 @@ _READ_NOW = -1
 def refuse_to_drop_files(plan: Plan) -> None:
     """Before any reading. A file that has gone may be there under another name, which only its rows can show."""
     if plan.parent and not plan.settings.replace:
-        inputs = [known for known in plan.parent.manifest.inputs if known.documents]
-        named = {source.name for source in under_stored_names(plan.sources, {known.source for known in inputs})}
+        inputs = [known for known in plan.missed_inputs if known.documents]
+        named = {source.name for source in under_stored_names(plan.sources, plan.parent.inputs)}
         if left_out := {k.source: k.documents for k in inputs if k.source not in named and not is_gone(k)}:
             raise _refusal(plan.out, left_out)
 
@@ -36,7 +36,7 @@ def refuse_to_drop_rows(plan: Plan, blocks: list[Lazy], finished: list[Unfinishe
     """Each stored row of a file that has changed or gone must be among the rows read, with its text and day."""
     if plan.parent is None or plan.settings.replace:
         return
-    inputs = plan.parent.manifest.inputs
+    inputs = plan.parent.inputs.values()
     doubtful = [k.source for k in inputs if k.documents and (k.holds_lost_rows or k.source not in plan.unchanged)]
     if not doubtful:
         return

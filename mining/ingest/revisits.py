@@ -41,13 +41,13 @@ class Digest:
 
 def stored_lengths(plan: Plan) -> list[int]:
     """The last row numbers of the stored files that may have moved, and perhaps grown first."""
-    others = (known for known in plan.stored_inputs.values() if known.source not in plan.unchanged)
+    others = plan.missed_inputs if plan.base else []
     return sorted({last_row for known in others for last_row in known.digests.values()})
 
 
 def origins_of(plan: Plan, digests: dict[int, Digest]) -> list[str]:
     """For each source, the name by which OUT knows it: its own, unless it continues a stored file that has moved."""
-    others = (known for known in plan.stored_inputs.values() if known.source not in plan.unchanged)
+    others = plan.missed_inputs if plan.base else []
     by_digest = {digest: known for known in others for digest in known.digests}
     read_now = {source.name for source in plan.sources}
 

@@ -59,7 +59,7 @@ def take_selected(focus: Focus, stored: Snapshot | None, storage: Storage, works
     )
     inputs = {
         known.source: Input(**known.model_dump(include={"source", "size", "version", "columns"}), documents=documents)
-        for known in focus.parent.manifest.inputs
+        for known in focus.parent.inputs.values()
         if (documents := by_source[known.source])
     }
     held = replace(

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import logging
+import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from mining.engine.lazy import Lazy
 from mining.engine.storage import Keep, Storage
 from mining.errors import InputError, MiningError
 from mining.ingest.packing import Kept, Packer
+from mining.interpreter import in_turn
 from mining.sources import (
     Batch,
     DateEvidence,
@@ -32,6 +34,7 @@ from mining.sources import (
 
 log = logging.getLogger(__name__)
 
+_TINY_BYTES = 2**16
 _MOST_SPLIT_FILES = 1_000  # so many files keep the workers busy as they are
 
 
@@ -176,7 +179,7 @@ def _stage_group(group: list[_Work], keep: Keep, workspace: Workspace) -> _Read:
         settings = workspace.settings.model_copy(update=source.options)
         reading = readings[number] = Reading()
         try:
-            with collecting(reading.notices):
+            with collecting(reading.notices), in_turn if _is_tiny(source) else nullcontext():
                 for batch in read_piece(work, settings) if isinstance(work, Piece) else read(source, settings):
                     rows.add(number, batch.rows)
                     rejects.add(number, batch.rejects)
@@ -189,6 +192,11 @@ def _stage_group(group: list[_Work], keep: Keep, workspace: Workspace) -> _Read:
                 raise
         reading.changed = not isinstance(work, Piece) and has_changed(source)
     return _Read(readings, rows.close(), rejects.close())
+
+
+def _is_tiny(source: Source) -> bool:
+    """Whether reading it is all plain Python, with no long call or wait that another thread could use."""
+    return source.size < _TINY_BYTES and os.path.isabs(source.url)
 
 
 def _renumbered(table: pa.Table, before: int) -> pa.Table:

@@ -43,8 +43,7 @@ def described(block: RowBlock, at: int, source: str) -> Unfinished:
 
 def waiting(plan: Plan) -> list[Input]:
     """The stored files whose last row may have been finished since."""
-    inputs = plan.parent.manifest.inputs if plan.parent else []
-    return [each for each in inputs if each.unfinished and each.unfinished.mark and each.source not in plan.unchanged]
+    return [known for known in plan.missed_inputs if known.unfinished and known.unfinished.mark]
 
 
 def anchor_of(known: Input) -> int | None:

@@ -62,7 +62,7 @@ def carry_out(plan: Plan, *, models: Snapshot | None = None) -> Outcome:
         if plan.settings.report:
             _add_report(made, plan, engine)
         made.manifest.timings = dict(engine.timings)
-        snapshot = publish(made)
+        snapshot = publish(made, plan.base)
     return Outcome(snapshot, published=True, notices=snapshot.manifest.notices)
 
 

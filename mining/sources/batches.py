@@ -164,7 +164,7 @@ def _rejects(records: Records, faults: NDArray[np.int8], numbers: Positions) -> 
         for row, reason, raw in sorted(dropped)
         if raw
     ]
-    return pa.Table.from_pylist(rejects, REJECTS)
+    return pa.Table.from_pylist(rejects, REJECTS) if rejects else pa.Table.from_batches([], REJECTS)
 
 
 def _detail(values: pa.Array) -> pa.StringArray:

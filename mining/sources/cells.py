@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mining.sources.names import INNER_TEXT
-from mining.text.strings import bytes_and_offsets
+from mining.text.strings import bytes_and_offsets, matches
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "\\n", "[]", "{}"})
 NO_TITLE = "[no title]"
@@ -125,7 +125,7 @@ def unprinted(texts: pa.StringArray) -> pa.StringArray:
         return texts
     doubtful = np.flatnonzero(_LAST_BYTES.take(data.take(offsets[1:] - 1, mode="clip")))
     doubtful = doubtful[_FIRST_BYTES[data.take(offsets[doubtful], mode="clip")]]
-    printed = doubtful[np.asarray(pc.match_substring_regex(texts.take(doubtful), _PRINTED).fill_null(False))]
+    printed = doubtful[matches(texts.take(doubtful).fill_null(""), _PRINTED)] if len(doubtful) else doubtful
     if not len(printed):
         return texts
     mask = np.zeros(len(texts), np.bool_)

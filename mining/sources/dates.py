@@ -84,14 +84,7 @@ def read_dates(values: pa.Array, column: str) -> Dates:
     return Dates(days, other_days, DateEvidence(counts, examples, layouts, ends))
 
 
-def count_dates(values: list[str]) -> int:
-    """How many of these cells hold a date."""
-    dates = read_dates(pa.array(values, pa.string()), "")
-    return len(values) - int(pc.coalesce(dates.month_first, dates.day_first).null_count)
-
-
 def is_date(line: str) -> bool:
-    """As `count_dates`, and quicker for one value."""
     return len(line) <= _LONGEST and _read_day(re.sub(_TIME_OF_DAY, r"\1\2 @ ", line)).kind >= Kind.PLAIN
 
 
@@ -107,6 +100,8 @@ def _without_time_of_day(values: pa.StringArray) -> pa.StringArray:
         if pc.all(pc.match_substring_regex(filled, rf"^1\d{{{digits - 1}}}$")).as_py():
             times = pc.if_else(pc.greater(lengths, 0), values, None).cast(pa.int64())
             return pc.multiply(pc.divide(times, in_a_day), in_a_day).cast(pa.string()).fill_null("")
+    if pc.all(pc.match_substring_regex(filled, r"^[\d/.-]{0,10}$")).as_py():
+        return values
     # The mark keeps a bare time of day from passing for an empty cell.
     return pc.replace_substring_regex(pc.utf8_slice_codeunits(values, 0, _LONGEST), _TIME_OF_DAY, r"\1\2 @ ")
 

@@ -56,8 +56,8 @@ def find_faults(text: pa.StringArray, kept: Sequence[pa.StringArray]) -> NDArray
         elif _has_long_word(text[at].as_py()):
             faults[at] = Fault.LONG_WORD
     short = np.flatnonzero((sizes <= _PLACEHOLDER_BYTES) & (faults == 0))
-    short = short[_PLACEHOLDER_STARTS[data[offsets[short]]]]
-    faults[short[matches(text.take(short), _PLACEHOLDER)]] = Fault.PLACEHOLDER
+    if len(short := short[_PLACEHOLDER_STARTS[data[offsets[short]]]]):
+        faults[short[matches(text.take(short), _PLACEHOLDER)]] = Fault.PLACEHOLDER
     for values in (text, *kept):
         faults[undecoded(values)] = Fault.UNDECODED
     return faults
@@ -65,10 +65,10 @@ def find_faults(text: pa.StringArray, kept: Sequence[pa.StringArray]) -> NDArray
 
 def undecoded(values: pa.StringArray) -> list[int]:
     """The values that hold the mark. Only those with its first byte are searched."""
-    if values.null_count == len(values):
-        return []
     data, offsets = bytes_and_offsets(values)
     places = np.flatnonzero(data[offsets[0] : offsets[-1]] == UNDECODED.encode()[0]) + offsets[0]
+    if not len(places):
+        return []
     doubtful = np.unique(offsets.searchsorted(places, "right") - 1)
     return list(doubtful[holds(values.take(doubtful), UNDECODED)].tolist())
 
@@ -81,6 +81,8 @@ def repeated_headers(
     name_of = {form: name for name in names if name for form in (name, f"\ufeff{name}", f'\ufeff"{name}"')}
     longest = max((len(storable(form).encode()) for form in name_of), default=0)
     short = np.flatnonzero(np.diff(bytes_and_offsets(text)[1]) <= longest)
+    if not len(short):
+        return []
     texts = {names[at] for choice in columns.texts for at in choice}
     repeats = []
     for at in short[np.asarray(pc.is_in(text.take(short), strings_of(list(name_of))))].tolist():

@@ -1,10 +1,10 @@
 """What a file's name says: its format, and whether it is data at all."""
 
+import posixpath
 import re
 import zipfile
 from collections.abc import Iterable
 from enum import Enum
-from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from mining.errors import InputError
@@ -24,6 +24,7 @@ class Format(Enum):
 
 _FORMATS = {suffix: format for format in Format for suffix in format.value.split()}
 _PACKED = re.compile(r"\.(gz|gzip|bz2|xz|zst|zstd)$")
+_DIGEST = re.compile(r"#[0-9a-f]{8}$")  # of a URL's query
 _OTHER_DATA = re.compile(r"\.(xls|xlsb|ods|numbers|tar|tgz|7z|rar|avro|orc|feather|arrow|lz4|snappy)$")
 _HOUSEKEEPING = re.compile(
     r"(^|/)(\.|~\$|(__MACOSX|__pycache__|_temporary|_delta_log|_spark_metadata)/"
@@ -33,7 +34,7 @@ _NOTES = re.compile(r"(readme|licen[cs]e|copying|changelog)(\.(txt|md))?|dataset
 
 
 def format_by_name(name: str) -> Format | None:
-    return _FORMATS.get(PurePosixPath(_unpacked_name(name)).suffix)
+    return _FORMATS.get(posixpath.splitext(_unpacked_name(name))[1])
 
 
 def partition_values(path: str) -> dict[str, str | None]:
@@ -57,8 +58,8 @@ def data_files(paths: Iterable[str], place: str) -> list[str]:
                 f"{place}: {path} is in a format that cannot be read. Unpack it, save it as CSV or xlsx, "
                 "or name the other files with a pattern such as '*.csv'."
             )
-        suffix = PurePosixPath(name).suffix
-        is_data = suffix in _FORMATS or suffix in ("", ".zip") or suffix[1:].isdecimal()
+        suffix = posixpath.splitext(name)[1]
+        is_data = suffix in _FORMATS or suffix in ("", ".", ".zip") or suffix[1:].isdecimal()
         (chosen if is_data and not _NOTES.fullmatch(name) else passed_over).append(path)
     if passed_over:
         shown = ", ".join(passed_over[:5]) + (", ..." if len(passed_over) > 5 else "")
@@ -79,4 +80,4 @@ def data_members(archive: zipfile.ZipFile, place: str) -> list[str]:
 
 
 def _unpacked_name(path: str) -> str:
-    return _PACKED.sub("", re.sub(r"#[0-9a-f]{8}$", "", path.rpartition("/")[2].lower()))  # less a URL's digest
+    return _PACKED.sub("", _DIGEST.sub("", path.rpartition("/")[2].lower()))

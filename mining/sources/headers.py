@@ -10,7 +10,7 @@ from statistics import mode
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources.columns import NO_DATES, Columns, choose_columns, find_text, text_position, wants_dates
-from mining.sources.dates import count_dates
+from mining.sources.dates import is_date
 from mining.sources.names import DETAIL_NAMES, TEXT_NAMES, listed, named, ranks, simplified
 from mining.sources.notices import notify
 
@@ -128,7 +128,7 @@ def _is_like_those_below(row: Sequence[str], text: int, below: Rows) -> bool:
     if sum(other[text] == row[text] for other in others) > max(1, len(others) / 4):
         return True
     pairs = zip(row, others[0] if others else (), strict=False)
-    return any(count_dates([cell, under]) == 2 for cell, under in pairs if any(map(str.isdecimal, cell)))
+    return any(is_date(cell) and is_date(under) for cell, under in pairs if any(map(str.isdecimal, cell)))
 
 
 def first_rows(rows: Iterable[list[str]]) -> Iterator[list[str]]:
@@ -157,7 +157,7 @@ def _named_date(row: Sequence[str], settings: ReadingSettings) -> int | None:
     found = ranks(row, "date")
     position = min(found, key=found.__getitem__, default=None)
     # A short headline can pass for a name, as "Election date set" does. A header has no date in it.
-    return None if position is None or count_dates(list(row)) else position
+    return None if position is None or any(map(is_date, row)) else position
 
 
 def _no_text_column(rows: Rows, settings: ReadingSettings, place: str) -> InputError:
@@ -171,14 +171,14 @@ def _no_text_column(rows: Rows, settings: ReadingSettings, place: str) -> InputE
         return sum(len(cell.split()) for cell in cells) / max(len(cells), 1)
 
     def are_dates(cells: list[str]) -> bool:
-        return count_dates([cell for cell in cells if "://" not in cell]) >= max(0.9 * len(cells) - 1, 1)
+        return sum(is_date(cell) for cell in cells if "://" not in cell) >= max(0.9 * len(cells) - 1, 1)
 
     dates = [at for at, cells in enumerate(columns) if are_dates(cells)]
     details = {at for role in DETAIL_NAMES for at in ranks(names, role)}
     others = [at for at in range(len(columns)) if at not in dates and at not in details] or [0]
     wordy = [at for at in others if 2 * len(set(columns[at])) > len(full) and words(columns[at][1:]) >= 3.5]
     text = wordy[0] if wordy else max(others, key=lambda at: words(columns[at]))
-    has_header = len(full) > 1 and not count_dates(names) and not any(re.match(r"\d|\w+://", name) for name in names)
+    has_header = len(full) > 1 and not any(is_date(name) or re.match(r"\d|\w+://", name) for name in names)
     has_header &= bool(dates) or (words(names[text : text + 1]) <= 2 and words(columns[text][1:]) >= 3)
     if text in (*dates, *details):
         advice = "Name one with --text-column."

@@ -13,7 +13,7 @@ from mining.settings.reading import ReadingSettings
 from mining.sources import limits
 from mining.sources.batches import Positions, Records, repeated
 from mining.sources.columns import NO_DATES, choose_columns, wants_dates
-from mining.sources.dates import count_dates
+from mining.sources.dates import is_date
 from mining.sources.names import TEXT_NAMES, listed, simplified
 from mining.sources.notices import notify
 from mining.sources.source import Source
@@ -100,7 +100,7 @@ def _raw(texts: list[bytes], positions: Positions) -> list[str]:
 def _date_in(file_name: str) -> str | None:
     found = _LEADING_DATE.match(file_name)
     digits = re.sub(r"\D", "", found[0]) if found else ""
-    return digits if count_dates([digits]) else None
+    return digits if is_date(digits) else None
 
 
 def _document(blocks: Iterable[bytes]) -> bytes:

@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
+from propcache.api import cached_property
 
 from mining.errors import ConflictError, DamageError, InputError
 from mining.store.folder import Folder
+from mining.store.inputs import read_inputs, shortened
 from mining.store.ledger import FileRows
-from mining.store.manifest import FORMAT_VERSION, Files, Manifest
+from mining.store.manifest import FORMAT_VERSION, Files, Input, Manifest
 from mining.store.seals import sealed
 
 Tables = dict[str, pa.Table]
@@ -25,6 +27,20 @@ class Snapshot:
 
     out: Folder
     manifest: Manifest
+
+    @cached_property
+    def inputs(self) -> dict[str, Input]:
+        """By source, in the order that they first came."""
+        return self.earlier_inputs | {known.source: known for known in self.manifest.inputs}
+
+    @cached_property
+    def earlier_inputs(self) -> dict[str, Input]:
+        return read_inputs(self.out, self.manifest.earlier_inputs) if self.manifest.earlier_inputs else {}
+
+    @property
+    def described(self) -> dict[str, Any]:
+        """The manifest as JSON values, with every input listed."""
+        return self.manifest.model_copy(update={"inputs": list(self.inputs.values())}).model_dump(mode="json")
 
     def files(self, table: str) -> list[str]:
         if table not in self.manifest.tables:
@@ -102,9 +118,10 @@ def latest(out: Folder) -> Snapshot | None:
     return read_commit(out, numbers[-1]) if numbers else None
 
 
-def publish(snapshot: Snapshot) -> Snapshot:
+def publish(snapshot: Snapshot, base: Snapshot | None) -> Snapshot:
     """Make the snapshot current. If the same work was published meanwhile, that is returned instead."""
-    out, manifest = snapshot.out, snapshot.manifest
+    out, earlier = snapshot.out, (base.manifest.earlier_inputs, base.earlier_inputs) if base else (None, {})
+    manifest = shortened(out, snapshot.manifest, *earlier)
     manifest.seals = sealed(out, manifest)
     fields = json.loads(manifest.model_dump_json())
     fields["checksum"] = _checksum(fields)

@@ -20,9 +20,9 @@ def refuse_damage(snapshot: Snapshot, *, thorough: bool = False) -> None:
 
 
 def damage_to_mend(snapshot: Snapshot) -> list[str]:
-    """The damaged files, if `documents` is whole and so a refit can do without them."""
+    """The damaged files, if a refit can do without them."""
     found = faults(snapshot.out, snapshot.manifest, thorough=True)
-    if found.keys() & snapshot.files("documents"):
+    if found.keys() & _irreplaceable(snapshot):
         _refuse(snapshot, found)
     return list(found)
 
@@ -58,8 +58,12 @@ def reusable(out: Folder, run_folder: str) -> set[str]:
     return set()
 
 
+def _irreplaceable(snapshot: Snapshot) -> set[str | None]:
+    return {*snapshot.files("documents"), snapshot.manifest.earlier_inputs}
+
+
 def _refuse(snapshot: Snapshot, found: dict[str, str]) -> None:
     if found:
-        path = min(found, key=lambda path: path not in snapshot.files("documents"))
+        path = min(found, key=lambda path: path not in _irreplaceable(snapshot))
         others = f", and {len(found) - 1:,} more are damaged" if len(found) > 1 else ""
         raise damaged(str(snapshot.out), path, found[path] + others)

@@ -72,7 +72,7 @@ def _check_target(to: str, snapshot: Snapshot) -> None:
         raise InputError(f"{redact(to)}: a web address cannot be written to. Give --to a path or an s3:// URL.")
     target = str(Folder.at(to))
     is_stored = target.startswith(f"{snapshot.out}/runs/") or target == f"{snapshot.out}/report.html"
-    if is_stored or any(read.source == target for read in snapshot.manifest.inputs):
+    if is_stored or target in snapshot.inputs:
         raise InputError(f"{target}: that would write over the run's input or its stored files. Choose another name.")
 
 

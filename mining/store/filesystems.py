@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mining.errors import InputError, MiningError
 
@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 # A password may hold slashes, but a port is no password.
 _CREDENTIALS = re.compile(r"(?<=://)(?:[^/\s]+|[^/\s:@\[]*:(?!\d+/)[^\s@]*)@")
 _QUERY = re.compile(r"(https?://[^\s?]+)\?\S+")
+
+Details = dict[str, Any]
+"""What fsspec tells of a file."""
 
 
 def connect(url: str) -> tuple[AbstractFileSystem, str]:
@@ -42,9 +45,14 @@ def connect(url: str) -> tuple[AbstractFileSystem, str]:
     return filesystem, path
 
 
+def size_and_version(details: Details) -> tuple[int, str]:
+    version = details.get("ETag") or details.get("mtime") or details.get("Last-Modified") or details.get("created")
+    return details.get("size") or 0, str(version or "")
+
+
 def redact(text: str) -> str:
     """The text with every URL's credentials and query left out."""
-    return _QUERY.sub(r"\1", _CREDENTIALS.sub("", text))
+    return _QUERY.sub(r"\1", _CREDENTIALS.sub("", text)) if "://" in text else text
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 FORMAT_VERSION = 2
 
@@ -54,12 +54,12 @@ class Input(Record):
     passed_over: int = 0
     blank: int = 0
     unreadable_dates: int = 0
-    columns: dict[str, list[str]] = {}  # the file's own names for "text", "date", "link" and so on
-    options: dict[str, Any] = {}  # the reading options that it was read with, where they were not the defaults
+    columns: dict[str, list[str]] = Field(default_factory=dict)  # its own names for "text", "date" and so on
+    options: dict[str, Any] = Field(default_factory=dict)  # that it was read with, other than the defaults
     outlet: str | None = None  # if it was given as NAME=INPUT
-    date_orders: dict[str, str] = {}  # by layout, as its dates were read
-    digests: dict[str, int] = {}  # of its rows the last times that it was read, with the last row's number
-    landmarks: list[str] = []  # hashes of its first and last whole headlines
+    date_orders: dict[str, str] = Field(default_factory=dict)  # by layout, as its dates were read
+    digests: dict[str, int] = Field(default_factory=dict)  # of its rows at each reading, with the last row's number
+    landmarks: list[str] = Field(default_factory=list)  # hashes of its first and last whole headlines
     copy_of: str | None = None  # the name that it had before it was renamed
     holds_lost_rows: bool = False  # whether rows stored from it were gone when it was last read
     unfinished: Unfinished | None = None
@@ -93,7 +93,8 @@ class Manifest(Record):
     created: str
     settings: dict[str, Any]
     versions: dict[str, str]
-    inputs: list[Input]
+    inputs: list[Input]  # `Snapshot.inputs` has them all
+    earlier_inputs: str | None = None  # where there are many, a table of those that `inputs` adds to or amends
     date_orders: dict[str, str]
     timings: dict[str, float]
     counts: Counts
@@ -117,6 +118,6 @@ class Manifest(Record):
 
     def files(self) -> set[str]:
         """Every file that this state needs."""
-        listed = [*self.tables.values(), *self.ledgers.values(), [self.report] if self.report else []]
-        named = [*self.models.values(), *self.tallies.values()]
-        return {path for paths in listed for path in paths} | {path for files in named for path in files.values()}
+        listed = [*self.tables.values(), *self.ledgers.values()]
+        listed += [list(files.values()) for files in (*self.models.values(), *self.tallies.values())]
+        return {path for paths in listed for path in paths} | set(filter(None, (self.report, self.earlier_inputs)))

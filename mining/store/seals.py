@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 from mining.errors import DamageError, MiningError, damaged
 from mining.store import drafts
-from mining.store.filesystems import connect, explaining
+from mining.store.filesystems import connect, explaining, size_and_version
 from mining.store.folder import Folder
 from mining.store.manifest import Manifest, Seal
 
@@ -81,10 +81,8 @@ def _listed(out: Folder, paths: Iterable[str]) -> dict[str, Seal]:
         with explaining(out.url):
             filesystem, root = connect(f"{out.url}/{run}")
             found = filesystem.find(root, detail=True)
-        return {
-            run + name[len(root) :]: Seal(size=each["size"], version=str(each.get("ETag") or each.get("mtime")))
-            for name, each in found.items()
-        }
+        stamps = {run + name[len(root) :]: size_and_version(details) for name, details in found.items()}
+        return {path: Seal(size=size, version=version) for path, (size, version) in stamps.items()}
 
     runs = {"/".join(path.split("/")[:2]) for path in paths}
     return {path: seal for seals in out.each(within, runs) for path, seal in seals.items()}

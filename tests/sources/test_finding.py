@@ -1,4 +1,5 @@
 import gzip
+import os
 import pickle
 from dataclasses import replace
 from pathlib import PureWindowsPath
@@ -10,7 +11,7 @@ import pytest
 
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
-from mining.sources import find_sources, finding, has_changed, read
+from mining.sources import find_sources, has_changed, listing, read
 
 CSV = "title\nA story\n"
 SETTINGS = ReadingSettings()
@@ -62,9 +63,9 @@ def test_what_cannot_be_read_is_named(given, message, tmp_path, save):
 def test_names_that_windows_lists_with_backslashes(tmp_path, save, monkeypatch):
     for name in ["_temporary/0/a.csv", "date=20200113/b.csv"]:
         save(CSV, name)
-    listed = [(parent.replace("/", "\\"), *rest) for parent, *rest in finding.os.walk(tmp_path)]
-    monkeypatch.setattr(finding.os, "walk", lambda *_, **__: listed)
-    monkeypatch.setattr(finding, "Path", PureWindowsPath)
+    listed = [(parent.replace("/", "\\"), *rest) for parent, *rest in os.walk(tmp_path)]
+    monkeypatch.setattr(os, "walk", lambda *_, **__: listed)
+    monkeypatch.setattr(listing, "Path", PureWindowsPath)
     assert names(tmp_path, tmp_path) == ["date=20200113/b.csv"]
 
 

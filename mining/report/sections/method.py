@@ -85,7 +85,7 @@ def _accounts(stored: Stored) -> Table:
 
 def _inputs(stored: Stored) -> Table:
     """Named from their common folder down: the page gets sent to people who need not know the rest."""
-    inputs = stored.manifest.inputs
+    inputs = list(stored.snapshot.inputs.values())
     shown = inputs[-_MOST_LISTED:]
     sources = [redact(each.source) for each in shown]
     folder = posixpath.commonprefix(sources).rpartition("/")[0] + "/"

@@ -47,7 +47,7 @@ def title(stored: Stored) -> str:
 
 
 def byline(stored: Stored) -> str:
-    inputs = stored.manifest.inputs
+    inputs = list(stored.snapshot.inputs.values())
     names = [wording.clipped(re.split(r"[/\\]", redact(each.source))[-1], 80) for each in inputs[:_FILES_NAMED]]
     source = wording.listed(names) if 0 < len(inputs) <= _FILES_NAMED else wording.counted(len(inputs), "files")
     source = focus.selected(stored) if stored.manifest.focus else source
