@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Any, Unpack
 
+from mining.errors import InputError
 from mining.queries import Place, Queries
-from mining.selection import Keywords, Selection, StoredTable
+from mining.selection import Keywords, Selection, StoredTable, several
 from mining.store.commits import Snapshot
 from mining.store.folder import Folder
 
@@ -36,11 +37,15 @@ class Results(Queries):
     def tables(self) -> list[str]:
         return sorted(self.snapshot.manifest.tables)
 
-    def table(self, name: str, columns: list[str] | None = None, **selection: Unpack[Keywords]) -> pd.DataFrame:
+    def table(self, name: str, columns: Sequence[str] | None = None, **selection: Unpack[Keywords]) -> pd.DataFrame:
         """A table in memory: all of it, or the rows that a selection picks."""
-        if not (wanted := Selection.of(**selection)):
-            return self.snapshot.table(name, columns).to_pandas()
-        return wanted.within(StoredTable(self.snapshot, name)).read(columns).to_pandas()
+        wanted, names = Selection.of(**selection), several(columns)
+        if not (wanted or names):
+            return self.snapshot.table(name).to_pandas()
+        table = StoredTable(self.snapshot, name)
+        if absent := [column for column in names if not table.has(column)]:
+            raise InputError(table.lacks(absent[0]))
+        return wanted.within(table).read(names).to_pandas()
 
     @property
     def documents(self) -> dd.DataFrame:

@@ -54,7 +54,7 @@ def execute(arguments: argparse.Namespace) -> Answer:
     if arguments.json:
         return Answer({"by": counts.keys, "rows": counts.table.to_pylist(), "to": to}, [])
     groups = len(counts.table) // len(counts.series)
-    shown: list[Any] = [*_headings(counts), "", _chart(counts, min(limit, groups))]
+    shown: list[Any] = [*_headings(counts), *(["", _chart(counts, min(limit, groups))] if groups else [])]
     if groups > limit:
         shown.append(f"These are the first {limit:,} of {groups:,} lines. Print more with --limit.")
     notes = ["* Only part of this period is counted."] * counts.has_partial_period + counts.notes

@@ -157,6 +157,7 @@ class InStories:
 def span_of(name: str, given: object) -> Span:
     """The first and last day of a year, a month or a day."""
     written = given.isoformat()[:10] if isinstance(given, date) else str(given).strip()
+    written = written.removesuffix(" 00:00:00")  # as pandas writes a day
     mistake = InputError(f'{name} = "{given}": give a day, month or year, such as 2008-09-15, 2008-09 or 2008.')
     if not (parts := re.fullmatch(r"(\d{4})(?:-?(\d\d)(?:-?(\d\d))?)?", written)):
         raise mistake

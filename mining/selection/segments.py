@@ -158,6 +158,8 @@ class StoredTable:
         out, listed = self.snapshot.out, ", ".join(dict.fromkeys(name.rstrip("_") for name in self.schema.names))
         if self.name != "documents":
             return f'{out}: the table "{self.name}" has no column "{column}". It has {listed}.'
+        if column == "story":
+            return f"{out}: a row's story is not a column. Select with --story, or see `headlines stories`."
         options = {"cluster": "--with clusters", "tone": "--with sentiment", "category": "--categories FILE"}
         if column in options:
             return f"{out}: its rows have no {column}. Add it with {refit_command(self.snapshot, options[column])}."

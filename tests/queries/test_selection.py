@@ -14,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mining
+from mining.errors import InputError
 from mining.selection import Selection
 from tests.queries.oracles import bracketed_queries, made_up_rows
 from tests.store.test_released import RELEASED
@@ -189,6 +190,23 @@ def test_piped_output_is_narrow(results, headlines, arguments):
     lines = headlines(arguments[0], results.snapshot.out, *arguments[1:]).out.splitlines()
     assert max(map(len, lines)) <= 200
     assert [line for line in lines if line.endswith(" ")] == []
+
+
+@pytest.mark.parametrize("selection", [{}, {"cluster": 1}])
+def test_a_table_has_the_columns_asked_for_or_refuses(results, selection):
+    assert list(results.table("documents", "text", **selection)) == ["text"]
+    with pytest.raises(InputError, match='no column "txet"'):
+        results.table("documents", ["text", "txet"], **selection)
+
+
+def test_a_day_may_be_a_pandas_timestamp(results):
+    day = results.table("documents")["date"].dropna().iloc[0]
+    by_timestamp = results.table("documents", where={"date": pd.Timestamp(day)})
+    assert len(by_timestamp) == len(results.table("documents", since=day, until=day)) > 0
+
+
+def test_a_count_of_nothing_prints_no_empty_chart(results, headlines):
+    assert headlines("count", results.snapshot.out, "--since", "2900").out == "Rows since 2900-01-01\n0 rows\n"
 
 
 def test_count_loads_none_of_the_slow_libraries(results, output_and_modules):

@@ -59,7 +59,8 @@ def merge_kept(tallies: list[Tables]) -> Tables:
 def kept_table(tally: Tables, journal: Journal, keep: tuple[str, ...]) -> pa.Table:
     """Outlets are left out if hardly any row has one, unless they were asked for."""
     for column in tally["too_varied"]["column"].to_pylist():
-        journal.notices.append(f'kept_sentiment leaves out "{column}", which has over {MOST_VALUES:,} values.')
+        typed = column.rstrip("_")  # "source" is kept as "source_"
+        journal.notices.append(f'kept_sentiment leaves out "{typed}", which has over {MOST_VALUES:,} values.')
     kept = tally["kept"]
     is_outlet, rows = np.asarray(pc.equal(kept["column"], _OUTLET)), np.asarray(kept["rows"])
     named = rows[is_outlet & np.asarray(kept["value"].is_valid())].sum()
