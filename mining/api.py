@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from mining.analyses.clusters import DEFAULT_COMPARED_ROWS, DEFAULT_SEEDS
 from mining.errors import InputError
 from mining.results import Results
-from mining.settings import read_collect_table, read_job_file
+from mining.settings.job_file import read_collect_table, read_job_file
 from mining.store.commits import latest
 from mining.store.folder import Folder
 

@@ -62,7 +62,7 @@ class Results(Queries):
         """Mine selected rows as results of their own in `out`. The keywords are a selection, and any settings."""
         from mining.ingest.plan import plan_focus
         from mining.pipeline import carry_out
-        from mining.settings import read_job_file
+        from mining.settings.job_file import read_job_file
 
         selection = Selection.of(**{name: keywords.pop(name) for name in Keywords.__annotations__ if name in keywords})
         settings = (

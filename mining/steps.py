@@ -12,6 +12,7 @@ from mining.settings import Settings
 from mining.store.commits import Snapshot, Tables
 from mining.store.folder import Folder
 from mining.store.ledger import FileRows, Ledger
+from mining.store.ledger import all_parts as all_parts
 
 __all__ = ["Columns", "Corpus", "Journal", "Partition", "Steps", "Tables"]
 
@@ -43,10 +44,6 @@ class Journal:
 
     def extend_ledger(self, name: str, written: Iterable[FileRows]) -> None:
         self.ledgers[name] = self.ledger(name).parts | all_parts(written)
-
-
-def all_parts(written: Iterable[FileRows]) -> FileRows:
-    return {path: rows for parts in written for path, rows in parts.items()}
 
 
 class Steps:

@@ -18,7 +18,7 @@ from mining.brief.stories import stories_in
 from mining.errors import InputError
 from mining.queries import Place
 from mining.report.wording import clipped, counted, day, listed
-from mining.settings import read_collect_table
+from mining.settings.job_file import read_collect_table
 from mining.store.commits import Snapshot
 from mining.store.export import export_page
 from mining.store.filesystems import redact

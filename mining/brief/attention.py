@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from mining.brief.page import BriefPiece, Line
 from mining.collector import status as clock
 from mining.collector.status import ARTICLES_FILE, Status, duration
-from mining.errors import MiningError
+from mining.errors import DamageError, MiningError
 from mining.report import wording
 from mining.store.commits import Snapshot, commit_numbers, read_commit
 from mining.store.folder import Folder
@@ -78,5 +79,8 @@ def _of_collector(status: Status, snapshot: Snapshot, since: datetime | None) ->
 
 
 def _previous_update(snapshot: Snapshot) -> datetime | None:
-    earlier = [number for number in commit_numbers(snapshot.out) if number < snapshot.manifest.commit]
-    return datetime.fromisoformat(read_commit(snapshot.out, earlier[-1]).manifest.created) if earlier else None
+    for number in reversed(commit_numbers(snapshot.out)):
+        if number < snapshot.manifest.commit:
+            with suppress(DamageError):  # the newest results are whole without it
+                return datetime.fromisoformat(read_commit(snapshot.out, number).manifest.created)
+    return None

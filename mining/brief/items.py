@@ -22,7 +22,8 @@ from mining.text.strings import matches
 from mining.text.terms import Terms
 from mining.text.words import Words, split_words
 
-_CHOSEN_AMONG = 2_000  # every pair of them is compared
+READ_OF_EACH = 2_000  # the newest rows of an item; every pair of them is compared
+
 _SAYS_THE_SAME = 0.6  # a cosine
 _ONE_WORD_IN_COMMON = 0.25  # which may be chance, as with "Dish" and "dishes"
 _WORTH_A_LINE = 0.3  # of the best headline's merit
@@ -49,7 +50,7 @@ class Item:
 
     @classmethod
     def of(cls, rows: pa.Table, settings: TextSettings, /, most_headlines: int = 2, **more: Any) -> Item:
-        newest = rows[-_CHOSEN_AMONG:]
+        newest = rows[-READ_OF_EACH:]
         headlines = [
             Headline(row.get("bare_text") or row["text"], row["date"], row.get("outlet"), web_link(row.get("link")))
             for row in (newest.take(_typical(newest, settings, most_headlines)).to_pylist() if len(rows) else ())

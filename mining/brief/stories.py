@@ -12,7 +12,7 @@ import numpy as np
 
 from mining.algorithms.linkage import average_linkage
 from mining.brief.covered import Covered, Positions
-from mining.brief.items import Item, outlets_of, reach
+from mining.brief.items import READ_OF_EACH, Item, outlets_of, reach
 from mining.brief.likeness import Likeness
 from mining.selection.conditions import InStories
 from mining.text.strings import Mask
@@ -21,7 +21,6 @@ _MOST_OF_A_KIND = 5
 _FULL = 6  # with fewer stories than this, other groups are added
 _CANDIDATES = 40
 _ROWS_OF_A_STORY = 3  # the stories analysis needs so many
-_READ_OF_EACH = 2_000
 _COMPARED = 10_000  # the newest covered rows
 _ALIKE = 0.25  # a mean cosine
 _KNOWS_THE_USUAL = 1 / 3  # covered rows for each earlier one; with more, common words seem to surge
@@ -49,7 +48,7 @@ class _Gain(NamedTuple):
 
 def stories_in(covered: Covered, last_date: date | None) -> StoryNews:
     gains, newest = _largest_gains(covered), np.flatnonzero(covered.is_covered)[-_COMPARED:]
-    likeness = Likeness.of(covered, np.concatenate([newest, *(gain.positions[-_READ_OF_EACH:] for gain in gains)]))
+    likeness = Likeness.of(covered, np.concatenate([newest, *(gain.positions[-READ_OF_EACH:] for gain in gains)]))
     weighed = [(weight, gain) for gain in gains if (weight := _weight(gain, likeness, last_date))]
     ranked = [gain for _, gain in sorted(weighed, key=lambda each: each[0], reverse=True)]
     leads = int(any(gain.is_new for gain in ranked) and not ranked[0].is_new)
@@ -81,7 +80,7 @@ def _largest_gains(covered: Covered) -> list[_Gain]:
 
 def _weight(gain: _Gain, likeness: Likeness, last_date: date | None) -> tuple[bool, float] | None:
     """None if most of its headlines do not belong together. A new feed's old articles come after today's."""
-    read = gain.positions[-_READ_OF_EACH:]
+    read = gain.positions[-READ_OF_EACH:]
     news = likeness.news_among(read)
     if 2 * len(core := likeness.core(news)) < len(read) or reach(likeness.rows.take(core)) < 2:
         return None
@@ -91,7 +90,7 @@ def _weight(gain: _Gain, likeness: Likeness, last_date: date | None) -> tuple[bo
 
 
 def _item(gain: _Gain, likeness: Likeness, covered: Covered) -> Item:
-    core = likeness.rows.take(likeness.core(likeness.news_among(gain.positions[-_READ_OF_EACH:])))
+    core = likeness.rows.take(likeness.core(likeness.news_among(gain.positions[-READ_OF_EACH:])))
     outlets = outlets_of(covered.read(gain.positions, ("outlet",)))
     counts = {"rows": len(gain.positions), "earlier_rows": gain.earlier_rows}
     return Item.of(core, covered.table.settings, 2, story=gain.story, outlets=outlets, **counts)

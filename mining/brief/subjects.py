@@ -7,12 +7,10 @@ from collections import Counter
 import numpy as np
 
 from mining.brief.covered import Covered, Positions
-from mining.brief.items import Item
+from mining.brief.items import READ_OF_EACH, Item
 from mining.brief.likeness import BACKGROUND
 from mining.selection import Selection
 from mining.selection.language import Term
-
-_READ_OF_EACH = 2_000
 
 
 def tracked(covered: Covered) -> list[Item]:
@@ -23,7 +21,7 @@ def tracked(covered: Covered) -> list[Item]:
         holds = covered.matching(Selection(match=Term(phrase, is_quoted=True)), is_searched)
         found = np.flatnonzero(holds & covered.is_covered)
         usual = float(holds[background].mean() * covered.rows) if len(background) >= covered.rows else None
-        rows = covered.read(found[-_READ_OF_EACH:])
+        rows = covered.read(found[-READ_OF_EACH:])
         items.append(Item.of(rows, covered.table.settings, 1, rows=len(found), name=phrase, usual_rows=usual))
     return sorted(items, key=lambda item: -item.rows)
 

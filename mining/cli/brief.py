@@ -6,7 +6,7 @@ import mining
 from mining.cli.options import add_optional
 from mining.cli.terminal import Answer
 from mining.errors import InputError
-from mining.settings import read_job_file
+from mining.settings.job_file import read_job_file
 from mining.store.filesystems import redact
 
 EXAMPLE = "headlines brief results --to brief.html"

@@ -10,7 +10,8 @@ from mining.cli.flags import add_settings, given_settings
 from mining.cli.terminal import Answer, table_of
 from mining.errors import InputError
 from mining.features.tagging import ParsingSettings
-from mining.settings import own_fields, read_job_file
+from mining.settings import own_fields
+from mining.settings.job_file import read_job_file
 
 EXAMPLE = 'headlines parse "obama visits new york" --entities entities.html --dependencies tree.svg'
 

@@ -40,7 +40,7 @@ def summarise(results: Results, *, lists_tables: bool = False) -> Answer:
 
 def _findings(results: Results) -> dict[str, Any]:
     """What `--json` prints."""
-    from mining.sources.names import columns_used
+    from mining.sources.column_names import columns_used
     from mining.text.sentiment_labels import LABELS
 
     snapshot = results.snapshot

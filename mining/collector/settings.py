@@ -11,7 +11,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, ValidationError, field_validator
 
 from mining.errors import InputError
-from mining.settings.base import Group
+from mining.settings.base import Group, cause_of
 
 KEY_VARIABLE = "NEWSAPI_KEY"
 
@@ -21,9 +21,12 @@ _SUBJECTS = {"q", "qInTitle", "sources", "domains", "country", "category"}
 _LONGEST_QUERY = 500
 
 
+def _path_as_text(value: object) -> object:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
 def _as_list(value: object) -> object:
-    items = value if isinstance(value, list | tuple) else [value]
-    return [os.fspath(item) if isinstance(item, os.PathLike) else item for item in items]
+    return list(map(_path_as_text, value if isinstance(value, list | tuple) else [value]))
 
 
 def _as_parameter(value: object) -> str:
@@ -36,9 +39,7 @@ Query = dict[str, Annotated[str, BeforeValidator(_as_parameter)]]
 
 
 class CollectSettings(Group):
-    to: Annotated[str, BeforeValidator(lambda to: os.fspath(to) if isinstance(to, os.PathLike) else to)] = Field(
-        min_length=1
-    )
+    to: Annotated[str, BeforeValidator(_path_as_text)] = Field(min_length=1)
     feeds: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
     newsapi: Annotated[tuple[Query, ...], BeforeValidator(_as_list)] = ()
     articles: bool = False
@@ -83,7 +84,7 @@ def _explain(error: Mapping[str, Any]) -> str:
     if error["type"] == "missing":
         return 'needs `to`, the folder or s3:// URL for the articles, as in to = "inbox"'
     if error["type"] != "extra_forbidden":
-        return f"{name}: " + str(error["msg"]).removeprefix("Value error, ").replace("Input should", "it should")
+        return f"{name}: {cause_of(error)}"
     if "key" in name.lower():
         return f"cannot hold a key. Set the variable {KEY_VARIABLE}"
     close = difflib.get_close_matches(name, CollectSettings.model_fields, n=1)

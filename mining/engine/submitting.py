@@ -14,7 +14,8 @@ from typing import Any, Protocol
 
 from mining.engine.backends import APART, Submitted
 from mining.errors import InputError
-from mining.settings import Settings, read_job_file
+from mining.settings import Settings
+from mining.settings.job_file import read_job_file
 
 
 class Submission(Protocol):

@@ -14,16 +14,18 @@ from mining.engine.lazy import Lazy
 from mining.engine.storage import Keep, Storage
 from mining.errors import InputError
 from mining.ingest import rejects, unfinished
-from mining.ingest.blocks import Mask, RowBlock, hash_rows
+from mining.ingest.blocks import RowBlock, hash_rows
+from mining.ingest.digests import Digest, origins_of, stored_lengths
+from mining.ingest.habits import learn_habits
 from mining.ingest.judging import Hashed
 from mining.ingest.plan import Plan
 from mining.ingest.replacing import refuse_to_drop_rows
-from mining.ingest.revisits import Digest, origins_of, stored_lengths
+from mining.ingest.rows import has_identifiers
 from mining.ingest.staging import Reading, stage
-from mining.ingest.unwrapping import learn_habits
 from mining.sources import DateEvidence, collecting, settle_dates, shortlist
 from mining.store.manifest import Unfinished
 from mining.text.habits import Habits
+from mining.text.strings import Mask
 
 
 @dataclass(frozen=True)
@@ -49,13 +51,13 @@ class _Survey:
     digests: dict[int, Digest] = field(default_factory=dict)
     unfinished: dict[int, Unfinished] = field(default_factory=dict)
     anchors: set[tuple[int, int]] = field(default_factory=set)
-    has_names: bool = False
+    has_identifiers: bool = False
 
     def add(self, later: _Survey) -> None:
         self.digests |= {at: self.digests[at] + new if at in self.digests else new for at, new in later.digests.items()}
         self.unfinished |= later.unfinished
         self.anchors |= later.anchors
-        self.has_names |= later.has_names
+        self.has_identifiers |= later.has_identifiers
 
 
 def arrive(plan: Plan, storage: Storage, workspace: Workspace) -> Arrivals:
@@ -82,10 +84,10 @@ def arrive(plan: Plan, storage: Storage, workspace: Workspace) -> Arrivals:
             blocks.append(Lazy(RowBlock, index, rows[index], marks))
         origins = origins_of(plan, survey.digests)
         known = {digest for each in plan.stored_inputs.values() for digest in each.digests}
-        copies = {at for at, digest in survey.digests.items() if digest.spelt()[-1] in known}
+        copies = {at for at, digest in survey.digests.items() if digest.hexes[-1] in known}
         copies -= {at for at, name in enumerate(names) if name in plan.stored_inputs}
 
-        rejected = rejects.take_in(staged, origins, plan, engine, workspace)
+        rejected = rejects.store_new(staged, origins, plan, engine, workspace)
         sizes = {each.size for each in plan.stored_inputs.values()}
         rejects.refuse_too_many(rejected, {at for at in copies if plan.sources[at].size in sizes}, staged, plan, engine)
         if not blocks and plan.base is None:
@@ -94,7 +96,7 @@ def arrive(plan: Plan, storage: Storage, workspace: Workspace) -> Arrivals:
         if plan.command == "run":
             refuse_to_drop_rows(plan, blocks, finished, storage)
     return Arrivals(
-        hashed=Hashed(blocks, names, origins, survey.has_names),
+        hashed=Hashed(blocks, names, origins, survey.has_identifiers),
         readings=readings,
         is_day_first=is_day_first,
         digests=survey.digests,
@@ -114,7 +116,7 @@ def _settle_dates(plan: Plan, evidence: list[DateEvidence]) -> Mask:
         by_order[source.options.get("date_order", plan.settings.date_order)][source.name] = dates
     day_first, stored = set[str](), plan.base.manifest.date_orders if plan.base else {}
     for order, dates_by_name in by_order.items():
-        day_first |= settle_dates(dates_by_name, plan.settings.model_copy(update={"date_order": order}), stored)[0]
+        day_first |= settle_dates(dates_by_name, order, stored)
     return np.array([source.name in day_first for source in plan.sources], np.bool_)
 
 
@@ -140,7 +142,7 @@ def _hash(
     keep(block.marks)
     sources, numbers, texts = np.asarray(rows["source"]), np.asarray(rows["row"]), block.mark("text")
     survey, anchored = _Survey(), np.isin(texts, anchors)
-    survey.has_names = any(rows[name].null_count < len(rows) for name in ("link", "id"))
+    survey.has_identifiers = has_identifiers(rows)
     survey.anchors = set(zip(sources[anchored].tolist(), texts[anchored].tolist(), strict=True))
     present, starts = np.unique(sources, return_index=True)
     for source, start, stop in zip(present.tolist(), starts, [*starts[1:], len(rows)], strict=False):

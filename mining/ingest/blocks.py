@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,34 +11,20 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from mining.corpus.columns import CLEANED, from_cleaned
-from mining.settings import Settings
+from mining.ingest.rows import DETAILS
 from mining.store.ledger import FileRows
 from mining.text.cleaning import clean
 from mining.text.habits import Habits
 from mining.text.hashing import chain_each, hash_64, hash_128
+from mining.text.strings import Mask
 
-DETAILS = ("outlet", "link", "id", "language")
 ROW_BITS = 24
 """A row's place is its block's number above its own, so places order all of a run's rows."""
 UNDATED = 2**22 - 1
 
 _DAYS_BEFORE_1970 = 2**20
 
-Mask = NDArray[np.bool_]
 Ledgers = dict[str, FileRows]
-
-
-def row_schema(settings: Settings) -> pa.Schema:
-    """The columns of `documents` that no analysis adds."""
-    own = {"source": pa.string(), "row": pa.int64(), "date": pa.date32(), "text": pa.string()}
-    return pa.schema(
-        own | {"is_duplicate": pa.bool_()} | dict.fromkeys((*DETAILS, "bare_text", *settings.keep), pa.string())
-    )
-
-
-def stored_names(kept: Iterable[str]) -> tuple[str, ...]:
-    """A kept `Outlet` is the column `outlet`, since Spark and DuckDB do not tell names apart by their case."""
-    return tuple(dict.fromkeys(name.lower() if name.lower() in DETAILS else name for name in kept))
 
 
 def hash_rows(rows: pa.Table, kept: tuple[str, ...], habits: Habits | None = None) -> pa.Table:

@@ -9,8 +9,9 @@ from mining.corpus.workspace import Workspace
 from mining.engine.lazy import Lazy
 from mining.engine.shuffling import KeyRange
 from mining.engine.storage import Storage
-from mining.ingest.blocks import Mask, RowBlock, days_of, first_places, sorted_by_key
-from mining.store.ledger import FileRows, Ledger
+from mining.ingest.blocks import RowBlock, days_of, first_places, sorted_by_key
+from mining.store.ledger import FileRows, Ledger, all_parts
+from mining.text.strings import Mask
 
 LEDGER = "ledgers/texts"
 
@@ -28,7 +29,7 @@ def mark_duplicates(
         _judge, ranges, workspace, stored, by="place", starts=starts, label="find repeats"
     )
     rows = [Lazy(_marked, block, answer) for block, answer in zip(blocks, answers, strict=True)]
-    return rows, sum(count for count, _ in judged), {path: n for _, parts in judged for path, n in parts.items()}
+    return rows, sum(count for count, _ in judged), all_parts(parts for _, parts in judged)
 
 
 def _send(block: RowBlock) -> tuple[pa.Table, None]:

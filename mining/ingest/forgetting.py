@@ -9,9 +9,8 @@ from fnmatch import fnmatchcase
 
 from mining.errors import InputError
 from mining.sources.downloads import is_web, name_of
-from mining.sources.listing import real_paths
 from mining.store.commits import Snapshot
-from mining.store.filesystems import redact
+from mining.store.filesystems import real_paths, redact
 from mining.store.manifest import Input
 
 

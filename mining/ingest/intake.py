@@ -100,7 +100,7 @@ def _record(at: int, plan: Plan, arrivals: Arrivals, counts: Counts, known: Inpu
     shows_order = bool(dates.count(Kind.DAY_FIRST) or dates.count(Kind.MONTH_FIRST))
     if dates.count(Kind.EITHER) and not shows_order:
         options["date_order"] = order
-    digests = known.digests | ({digest.spelt()[-1]: digest.last_row} if digest else {})
+    digests = known.digests | ({digest.hexes[-1]: digest.last_row} if digest else {})
     return Input(
         source=source.name,
         size=source.size,

@@ -11,14 +11,15 @@ from numpy.typing import NDArray
 from mining.corpus.workspace import Workspace
 from mining.engine.lazy import Lazy, together
 from mining.engine.storage import Storage
-from mining.ingest import duplicates, names, passed_over, sightings
+from mining.ingest import duplicates, identifiers, passed_over, sightings
 from mining.ingest.blocks import Ledgers, RowBlock
+from mining.ingest.rows import with_sources_named
 from mining.ingest.sightings import Fate
-from mining.store.ledger import Ledger
+from mining.store.ledger import Ledger, all_parts
 from mining.store.manifest import whole_of
 from mining.text.hashing import hash_64
 
-LEDGERS = (names.LEDGER, sightings.LEDGER, duplicates.LEDGER, passed_over.LEDGER)
+LEDGERS = (identifiers.LEDGER, sightings.LEDGER, duplicates.LEDGER, passed_over.LEDGER)
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Hashed:
     blocks: list[Lazy]
     sources: list[str]
     origins: list[str]  # for each source, the name by which OUT knows its file
-    has_names: bool  # whether any row has a link or an id
+    has_identifiers: bool  # whether any row has a link or an id
 
 
 @dataclass(frozen=True)
@@ -51,19 +52,20 @@ def judge(hashed: Hashed, held: Ledgers, documents: int, commit: int, storage: S
         return Judged(nothing, nothing, nothing, held)
     numbers: dict[str, int] = {}
     files = np.array([numbers.setdefault(whole_of(name), at) for at, name in enumerate(hashed.sources)], np.int32)
-    origins, spelt = hash_64(pa.array(hashed.origins, pa.string())), pa.array(hashed.sources, pa.string())
+    origins, names = hash_64(pa.array(hashed.origins, pa.string())), pa.array(hashed.sources, pa.string())
 
     named, written = None, Ledgers()
-    if hashed.has_names:
-        named, written[names.LEDGER] = names.match(blocks, files, stored[names.LEDGER], storage, workspace)
-    sighted = sightings.judge(blocks, named, files, origins, stored[sightings.LEDGER], storage, workspace)
+    if hashed.has_identifiers:
+        matched = identifiers.match(blocks, files, stored[identifiers.LEDGER], storage, workspace)
+        named, written[identifiers.LEDGER] = matched
+    sighted = sightings.match(blocks, named, files, origins, stored[sightings.LEDGER], storage, workspace)
     written[sightings.LEDGER] = sighted.ledger
 
     added, passed = sighted.by_block[:, Fate.ADDED], sighted.by_block[:, Fate.PASSED_OVER]
     starts = (documents + np.cumsum(added) - added).tolist()
     items = [together(blocks[at], sighted.fates[at], starts[at]) for at in np.flatnonzero(passed)]
-    files_written = storage.engine.map(passed_over.store, items, spelt, commit, workspace, label="store passed over")
-    written[passed_over.LEDGER] = {path: rows for each in files_written for path, rows in each.items()}
+    files_written = storage.engine.map(passed_over.store, items, names, commit, workspace, label="store passed over")
+    written[passed_over.LEDGER] = all_parts(files_written)
 
     rows, repeats = list[Lazy](), 0
     if new := [Lazy(_added, blocks[at], sighted.fates[at], index) for index, at in enumerate(np.flatnonzero(added))]:
@@ -75,13 +77,9 @@ def judge(hashed: Hashed, held: Ledgers, documents: int, commit: int, storage: S
         undated=sighted.undated,
         ledgers={name: parts for name in LEDGERS if (parts := stored[name].parts | written.get(name, {}))},
         duplicates=repeats,
-        rows=[Lazy(_with_sources_named, table, spelt) for table in rows],
+        rows=[Lazy(with_sources_named, table, names) for table in rows],
     )
 
 
 def _added(block: RowBlock, fates: NDArray[np.int8], index: int) -> RowBlock:
     return RowBlock(index, block.rows_to_store, block.marks).where(fates == Fate.ADDED)
-
-
-def _with_sources_named(rows: pa.Table, sources: pa.Array) -> pa.Table:
-    return rows.set_column(0, "source", sources.take(rows["source"]))

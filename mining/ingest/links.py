@@ -3,6 +3,8 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mining.sources.cells import empty_as_null
+
 HEADLINES_OF_A_SHARED_NAME = 3  # two with one link or id are taken for a headline and its edit
 
 _PARTS = r"^(?:(?:[A-Za-z]+:)?//)?(?i:www\.)?(?P<host>[^/?#\s]+\.[^/?#\s]+)?(?P<path>/[^?#]*)?(?P<rest>[?#].*)?$"
@@ -19,14 +21,14 @@ class Links:
 
     def __init__(self, links: pa.ChunkedArray) -> None:
         parts = pc.extract_regex(links.combine_chunks(), _PARTS)
-        self.host = _filled(pc.utf8_lower(pc.struct_field(parts, "host")))
+        self.host = empty_as_null(pc.utf8_lower(pc.struct_field(parts, "host")))
         self._path = pc.utf8_rtrim(pc.struct_field(parts, "path"), "/")
         self._rest = pc.struct_field(parts, "rest")
 
     @property
     def page(self) -> pa.StringArray:
         """The host and path."""
-        return _filled(pc.binary_join_element_wise(self.host.fill_null(""), self._path, ""))
+        return empty_as_null(pc.binary_join_element_wise(self.host.fill_null(""), self._path, ""))
 
     @property
     def article(self) -> pa.StringArray:
@@ -34,9 +36,5 @@ class Links:
         rest = pc.replace_substring(self._rest, "?", "&")
         for noise in (_PLACE_IN_PAGE, _TRACKING):
             rest = pc.replace_substring_regex(rest, noise, "")
-        within_site = _filled(pc.binary_join_element_wise(self._path, rest, ""))
+        within_site = empty_as_null(pc.binary_join_element_wise(self._path, rest, ""))
         return pc.binary_join_element_wise(self.host.fill_null(""), within_site, "")
-
-
-def _filled(values: pa.StringArray) -> pa.StringArray:
-    return pc.if_else(pc.equal(values, ""), None, values)

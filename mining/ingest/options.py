@@ -14,7 +14,7 @@ from mining.errors import InputError
 from mining.settings import Settings, flag
 from mining.settings.reading import ReadingSettings
 from mining.sources import Source, collecting, read
-from mining.sources.listing import real_paths
+from mining.store.filesystems import real_paths
 from mining.store.manifest import Input
 from mining.text.cleaning import clean
 from mining.text.hashing import hash_64

@@ -14,7 +14,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from mining.corpus.workspace import Workspace
-from mining.ingest.blocks import RowBlock, row_schema
+from mining.ingest.blocks import RowBlock
+from mining.ingest.rows import (
+    row_schema,
+    with_sources_named,
+)
 from mining.ingest.sightings import Fate
 from mining.store.commits import Snapshot
 from mining.store.folder import Folder
@@ -30,8 +34,7 @@ def store(item: tuple[RowBlock, NDArray[np.int8], int], names: pa.Array, commit:
     """`item` is a block, its fates, and the number of documents before it."""
     block, fates, start = item
     is_passed = fates == Fate.PASSED_OVER
-    rows = block.rows_to_store.filter(is_passed)
-    rows = rows.set_column(0, "source", names.take(rows["source"]))
+    rows = with_sources_named(block.rows_to_store.filter(is_passed), names)
     commits = block.mark("commit", 0)[is_passed].astype(np.int32)
     entries = {
         "key": (start + np.cumsum(fates == Fate.ADDED)[is_passed]).astype(np.uint64),

@@ -7,16 +7,17 @@ import json
 import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.metadata import version
 from typing import Any, Literal
 
 from propcache.api import cached_property
 
 from mining.errors import InputError
-from mining.ingest.blocks import stored_names
 from mining.ingest.focus import Focus, inherited_settings
 from mining.ingest.forgetting import sources_meant
 from mining.ingest.options import FOR_ONE_UPDATE, as_read_before, new_outlets, under_stored_names
+from mining.ingest.rows import stored_names
 from mining.ingest.upgrading import upgraded
 from mining.selection import Selection
 from mining.settings import Settings, field_name, flag
@@ -140,22 +141,19 @@ def plan_update(inputs: Sequence[Any], out: Folder, given: Mapping[str, Any], *,
         parent = without(parent, damaged)
     elif not refit:
         refuse_damage(parent)
+    planned = partial(Plan, "refit" if refit else "update", out, settings, parent=parent, damaged=tuple(damaged))
     if parent.manifest.focus:
-        focus = Focus.following(parent, inputs, from_scratch=bool(damaged))
-        return Plan("refit" if refit else "update", out, settings, [], parent, damaged=tuple(damaged), focus=focus)
+        return planned([], focus=Focus.following(parent, inputs, from_scratch=bool(damaged)))
     if refit and not inputs and not parent.manifest.counts.documents:
         raise InputError(f"{out}: holds no rows to fit models to. Name an input.")
-    if not inputs:
-        plan = Plan("refit" if refit else "update", out, settings, [], parent, damaged=tuple(damaged))
-        if refit or plan.changes_tables:
-            return plan
+    if not inputs and (refit or planned([]).changes_tables):
+        return planned([])
     stored = parent.inputs
     found = under_stored_names(_find(inputs, settings, out, stored), stored)
     unchanged = _unchanged(found, parent)
     asked = settings.model_dump(mode="json", include={field_name(name) for name in given})
     sources = as_read_before([each for each in found if each.name not in unchanged], stored, unchanged, settings, asked)
-    changes: dict[str, Any] = {"damaged": tuple(damaged), "outlets": new_outlets(found, stored, unchanged, settings)}
-    return Plan("refit" if refit else "update", out, settings, sources, parent, unchanged, **changes)
+    return planned(sources, unchanged=unchanged, outlets=new_outlets(found, stored, unchanged, settings))
 
 
 def plan_forget(sources: Sequence[str], out: Folder, given: Mapping[str, Any]) -> Plan:
@@ -178,8 +176,7 @@ def _to_be_replaced(out: Folder, settings: Settings) -> Snapshot | None:
     if earlier is None and not settings.replace:
         # A first run that was interrupted leaves rows too, but no report and no later run.
         was_published = out.exists("report.html")
-        names = (f"runs/{name}" for name in (out / "runs").names() if was_published or not name.startswith("000001-"))
-        refuse_orphans(out, names)
+        refuse_orphans(out, (path for path in out.paths_in("runs") if was_published or "runs/000001-" not in path))
     return earlier
 
 

@@ -16,8 +16,8 @@ from mining.corpus.workspace import Workspace
 from mining.engine.lazy import together
 from mining.engine.tasks import Engine
 from mining.errors import InputError
-from mining.ingest.blocks import Mask
 from mining.ingest.plan import Plan
+from mining.ingest.rows import with_sources_named, with_sources_numbered
 from mining.ingest.staging import Staged
 from mining.ingest.unfinished import START, is_among
 from mining.settings.reading import ReadingSettings
@@ -25,6 +25,7 @@ from mining.sources import REJECTS
 from mining.store.ledger import FileRows
 from mining.store.manifest import Unfinished
 from mining.text.hashing import Hashes, chain_each, hash_64
+from mining.text.strings import Mask
 
 SCHEMA = REJECTS.insert(0, pa.field("source", pa.string()))
 
@@ -42,7 +43,7 @@ class Rejects:
     unfinished: dict[int, Unfinished]  # by source
 
 
-def take_in(staged: Staged, origins: list[str], plan: Plan, engine: Engine, workspace: Workspace) -> Rejects:
+def store_new(staged: Staged, origins: list[str], plan: Plan, engine: Engine, workspace: Workspace) -> Rejects:
     """Store the rejects that their files did not have before, and drop those of forgotten sources."""
     read = [(origin, at) for at, origin in enumerate(origins) if not staged.readings[at].changed]
     revisited = {origin for origin, _ in read}
@@ -55,8 +56,7 @@ def take_in(staged: Staged, origins: list[str], plan: Plan, engine: Engine, work
     known_as = pa.array([known.origin for known in again.values()], pa.string())
     stored = [np.zeros(0, np.uint64)]
     for rejects in map(plan.out.read_table, parts if again and staged.rejects else []):
-        origin = known_as.take(pc.index_in(rejects["source"], pa.array(list(again), pa.string())))
-        stored.append(_hashes(rejects.set_column(0, "source", origin).drop_null()))
+        stored.append(_hashes(with_sources_named(with_sources_numbered(rejects, list(again)), known_as).drop_null()))
     tables, last_rows = [block.table for block in staged.rejects], [reading.unterminated for reading in staged.readings]
     names = pa.array([source.name for source in plan.sources], pa.string())
     surveys = engine.map(_survey, tables, spelt, names, last_rows, label="hash rejects")
@@ -135,13 +135,13 @@ def _survey(
         each["source"]: Unfinished(source=names[each["source"]].as_py(), row=each["row"], start=each["raw"][:START])
         for each in rejects.filter(is_last).to_pylist()
     }
-    hashes = _hashes(rejects.set_column(0, "source", origins.take(rejects["source"])))
+    hashes = _hashes(with_sources_named(rejects, origins))
     return np.array(rejects["source"]), hashes, unfinished
 
 
 def _store(item: tuple[int, pa.Table, Mask], names: pa.Array, workspace: Workspace) -> tuple[FileRows, Counter[str]]:
     index, rejects, is_new = item
-    rejects = rejects.set_column(0, "source", names.take(rejects["source"])).filter(is_new)
+    rejects = with_sources_named(rejects, names).filter(is_new)
     return workspace.write_part("rejects", index, rejects), Counter(rejects["reason"].to_pylist())
 
 

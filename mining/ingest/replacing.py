@@ -13,9 +13,10 @@ from mining.engine.shuffling import KeyRange
 from mining.engine.storage import Storage
 from mining.errors import InputError
 from mining.ingest.blocks import RowBlock, hash_rows, sorted_by_key
+from mining.ingest.digests import is_gone
 from mining.ingest.options import under_stored_names
 from mining.ingest.plan import Plan
-from mining.ingest.revisits import is_gone
+from mining.ingest.rows import with_sources_numbered
 from mining.ingest.unfinished import is_among
 from mining.store.folder import Folder
 from mining.store.manifest import Unfinished
@@ -58,8 +59,7 @@ def _refusal(out: Folder, dropped: dict[str, int]) -> InputError:
 
 def _stored(out: Folder, path: str, doubtful: list[str], finished: list[Unfinished]) -> pa.Table:
     rows = out.read_table(path, ["source", "row", "date", "text"])
-    rows = rows.filter(~is_among(rows, finished))
-    rows = rows.set_column(0, "source", pc.index_in(rows["source"], pa.array(doubtful)))
+    rows = with_sources_numbered(rows.filter(~is_among(rows, finished)), doubtful)
     return rows.filter(rows["source"].is_valid())
 
 

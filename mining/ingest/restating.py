@@ -17,14 +17,21 @@ from mining.corpus.workspace import Workspace
 from mining.engine.lazy import Lazy
 from mining.engine.storage import Keep, Storage
 from mining.ingest import passed_over
-from mining.ingest.blocks import RowBlock, hash_rows, row_schema, stored_names
+from mining.ingest.blocks import RowBlock, hash_rows
+from mining.ingest.habits import learn_habits
 from mining.ingest.holdings import Holdings
 from mining.ingest.intake import Intake
 from mining.ingest.judging import Hashed, judge
 from mining.ingest.plan import Plan
+from mining.ingest.rows import (
+    as_stored,
+    has_identifiers,
+    row_schema,
+    with_all_columns,
+    with_sources_numbered,
+)
 from mining.ingest.sightings import OPEN, Fate
 from mining.ingest.unfinished import is_among
-from mining.ingest.unwrapping import learn_habits
 from mining.store.manifest import Input, Unfinished
 from mining.text.habits import Habits
 
@@ -36,10 +43,7 @@ def restate(
     assert plan.base
     inputs = [known for known in held.inputs.values() if known.source not in plan.forgotten]
     names, stored_columns = [known.source for known in inputs], plan.base.schema("documents").names
-    wanted = [*row_schema(plan.settings).names, *recalled]
-    # Format 1 stored a kept `Outlet` under that name.
-    spellings = {stored_names([name])[0]: name for name in stored_columns}
-    columns = [name if name in stored_columns else spellings[name] for name in wanted if name in spellings]
+    columns = as_stored([*row_schema(plan.settings).names, *recalled], stored_columns)
     outlets = pa.array([plan.outlets.get(name) for name in names], pa.string())
     with storage.engine.stage("duplicates"):
         stretches, habits = list(passed_over.stretches(plan.base)), None
@@ -49,7 +53,7 @@ def restate(
         context = (columns, names, outlets, cut, bool(cut or plan.forgotten or plan.outlets), habits, workspace)
         loaded = storage.keep(_load, stretches, *context, label="load stored rows")
         blocks = [Lazy(RowBlock, index, *tables) for index, tables in enumerate(kept for _, kept in loaded if kept)]
-        hashed = Hashed(blocks, names, [known.origin for known in inputs], any(has_names for has_names, _ in loaded))
+        hashed = Hashed(blocks, names, [known.origin for known in inputs], any(found for found, _ in loaded))
         judged = judge(hashed, {}, 0, plan.commit, storage, workspace)
 
     # Of format 1, only the total is known.
@@ -102,12 +106,11 @@ def _load(
 ) -> bool:
     """Keep the rows and their marks, if any are left, and say whether one has a link or an id."""
     rows, commits = stretch.load(columns)
-    sources = pc.index_in(rows["source"], pa.array(names, pa.string()))
-    stays = np.asarray(sources.is_valid()) & ~is_among(rows, cut)
-    rows, commits = rows.drop_columns("source").add_column(0, "source", sources).filter(stays), commits[stays]
-    if not len(rows):
+    is_cut, rows = is_among(rows, cut), with_sources_numbered(rows, names)
+    stays = np.asarray(rows["source"].is_valid()) & ~is_cut
+    if not stays.any():
         return False
-    rows = _with_all_columns(rows, workspace)
+    rows, commits = with_all_columns(rows.filter(stays), workspace.settings), commits[stays]
     named = pc.coalesce(outlets.take(rows["source"]), rows["outlet"])
     rows = rows.set_column(rows.column_names.index("outlet"), "outlet", named)
     marks = hash_rows(rows, workspace.settings.keep, habits)
@@ -117,22 +120,12 @@ def _load(
         marks = marks.append_column(name, values)
     keep(rows.drop_columns("is_duplicate"))
     keep(marks)
-    return any(rows[name].null_count < len(rows) for name in ("link", "id"))
+    return has_identifiers(rows)
 
 
 def _rows_of(stretch: passed_over.Stretch, columns: list[str], names: list[str], workspace: Workspace) -> pa.Table:
-    rows = stretch.load(columns)[0]
-    rows = rows.drop_columns("source").add_column(
-        0, "source", pc.index_in(rows["source"], pa.array(names, pa.string()))
-    )
-    return _with_all_columns(rows.filter(rows["source"].is_valid()), workspace)
-
-
-def _with_all_columns(rows: pa.Table, workspace: Workspace) -> pa.Table:
-    rows = rows.rename_columns(stored_names(rows.column_names))
-    for absent in (field for field in row_schema(workspace.settings) if field.name not in rows.column_names):
-        rows = rows.append_column(absent, pa.nulls(len(rows), absent.type))
-    return rows
+    rows = with_sources_numbered(stretch.load(columns)[0], names)
+    return with_all_columns(rows.filter(rows["source"].is_valid()), workspace.settings)
 
 
 def _notices(plan: Plan, before: Holdings, after: Holdings, cut: list[Unfinished], read_again: set[str]) -> list[str]:

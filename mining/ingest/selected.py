@@ -17,12 +17,17 @@ from mining.corpus.workspace import Workspace
 from mining.engine.lazy import Lazy
 from mining.engine.storage import Keep, Storage
 from mining.ingest import duplicates, rejects
-from mining.ingest.blocks import RowBlock, hash_rows, row_schema, stored_names
+from mining.ingest.blocks import RowBlock, hash_rows
 from mining.ingest.focus import VOLUME, Focus, Picked
+from mining.ingest.habits import learn_habits
 from mining.ingest.holdings import Holdings
 from mining.ingest.intake import Intake
 from mining.ingest.plan import Plan
-from mining.ingest.unwrapping import learn_habits
+from mining.ingest.rows import (
+    as_stored,
+    row_schema,
+    with_all_columns,
+)
 from mining.store.commits import Snapshot, write_tables
 from mining.store.ledger import Ledger
 from mining.store.manifest import Counts, Input
@@ -101,18 +106,13 @@ def _partitions(focus: Focus, size: int) -> Iterator[list[_Share]]:
 
 
 def _read(shares: list[_Share], stored: list[str], workspace: Workspace) -> pa.Table:
-    fields = [field for field in row_schema(workspace.settings) if field.name != "is_duplicate"]
-    # Format 1 lacks some columns, and stored a kept `Outlet` under that name.
-    spellings = {stored_names([name])[0]: name for name in stored}
-    columns, tables = [spellings[field.name] for field in fields if field.name in spellings], []
+    names = [name for name in row_schema(workspace.settings).names if name != "is_duplicate"]
+    columns, tables = as_stored(names, stored), []
     for picked, span in shares:
         is_wanted = np.zeros(picked.segment.size, np.bool_)
         is_wanted[picked.rows[span]] = True
         tables.append(picked.segment.unread().rows(columns, is_wanted))
-    found = pa.concat_tables(tables).combine_chunks()
-    return pa.table(
-        {f.name: found[spellings[f.name]] if f.name in spellings else pa.nulls(len(found), f.type) for f in fields}
-    )
+    return with_all_columns(pa.concat_tables(tables).combine_chunks(), workspace.settings).select(names)
 
 
 def _load(rows: pa.Table, keep: Keep, habits: Habits | None, workspace: Workspace) -> tuple[Counter[str], int]:

@@ -22,11 +22,12 @@ from mining.corpus.workspace import Workspace
 from mining.engine.lazy import Lazy, together
 from mining.engine.shuffling import KeyRange
 from mining.engine.storage import Storage
-from mining.ingest.blocks import ROW_BITS, Mask, RowBlock, first_places, in_runs, sorted_by_key
+from mining.ingest.blocks import ROW_BITS, RowBlock, first_places, in_runs, sorted_by_key
+from mining.ingest.identifiers import Named
 from mining.ingest.links import Links
-from mining.ingest.names import Named
-from mining.store.ledger import FileRows, Ledger
+from mining.store.ledger import FileRows, Ledger, all_parts
 from mining.text.hashing import Hashes, hash_64
+from mining.text.strings import Mask
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,7 +55,7 @@ class Sighted:
     ledger: FileRows
 
 
-def judge(
+def match(
     blocks: list[Lazy],
     named: list[Lazy] | None,
     files: NDArray[np.int32],
@@ -70,7 +71,7 @@ def judge(
     judged, answers = storage.shuffle(_judge, ranges, *context, by="place", starts=starts, label="match rows")
     by_block, by_source, undated = (np.sum([each[at] for each in judged], axis=0) for at in range(3))
     fates = [Lazy(_fates, block, answer) for block, answer in zip(blocks, answers, strict=True)]
-    return Sighted(fates, by_block, by_source, undated, {path: n for *_, parts in judged for path, n in parts.items()})
+    return Sighted(fates, by_block, by_source, undated, all_parts(parts for *_, parts in judged))
 
 
 def _send(item: tuple[RowBlock, Named | None]) -> tuple[pa.Table, None]:

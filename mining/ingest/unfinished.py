@@ -8,27 +8,26 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mining.engine.lazy import Lazy
 from mining.engine.tasks import Engine
-from mining.ingest.blocks import DETAILS, Mask, RowBlock
+from mining.ingest.blocks import RowBlock
 from mining.ingest.plan import Plan
+from mining.ingest.rows import DETAILS
 from mining.store.manifest import Input, Unfinished
 from mining.text.hashing import chain_each, hash_64
-
-if TYPE_CHECKING:
-    from mining.engine.lazy import Lazy
+from mining.text.strings import Mask
 
 START = 200
 """How many characters of such a line are kept in the manifest."""
 
 
 @dataclass(frozen=True)
-class Suspect:
+class _Suspect:
     """A source that may hold the whole of a stored line."""
 
     line: Unfinished
@@ -59,7 +58,7 @@ def finished_since(
     for source, anchor in anchors:
         holders.setdefault(anchor, []).append(source)
     suspects = [
-        Suspect(known.unfinished, source)
+        _Suspect(known.unfinished, source)
         for known in waiting(plan)
         for source in holders.get(anchor_of(known) or known.source, [])
         if known.unfinished and plan.sources[source].size > known.size and not waits[source]
@@ -82,7 +81,7 @@ def is_among(rows: pa.Table, lines: list[Unfinished], column: str = "text") -> M
     return found
 
 
-def _look(block: RowBlock, suspects: list[Suspect]) -> list[list[bool]]:
+def _look(block: RowBlock, suspects: list[_Suspect]) -> list[list[bool]]:
     """For each, whether the line is there as it was, whole in its place, or whole anywhere, as after a sort."""
     signs = []
     for suspect in suspects:

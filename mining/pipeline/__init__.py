@@ -10,13 +10,13 @@ from mining.engine.connecting import connect
 from mining.engine.lazy import Lazy
 from mining.engine.tasks import Engine
 from mining.ingest.arrivals import arrive
-from mining.ingest.blocks import row_schema
 from mining.ingest.focus import Focus
 from mining.ingest.holdings import Holdings
 from mining.ingest.intake import Intake, take_in
 from mining.ingest.plan import Plan
 from mining.ingest.replacing import refuse_to_drop_files
 from mining.ingest.restating import restate
+from mining.ingest.rows import row_schema
 from mining.ingest.selected import take_selected, with_record
 from mining.pipeline.analysing import Basis, checked_steps
 from mining.pipeline.claiming import working

@@ -15,9 +15,9 @@ from mining.corpus.corpus import Corpus
 from mining.corpus.workspace import Workspace
 from mining.engine.lazy import Lazy
 from mining.engine.storage import Storage
-from mining.ingest.blocks import row_schema
 from mining.ingest.intake import Intake
 from mining.ingest.plan import Plan
+from mining.ingest.rows import row_schema
 from mining.pipeline.analysing import Basis, checked_steps
 from mining.pipeline.graph import analysing, loading_dataframes, run_stages, stage
 from mining.pipeline.recording import record

@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import difflib
 import json
-import os
-import tomllib
 from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
 from typing import Any, Self, cast
 
 from pydantic import BaseModel, ValidationError
 
 from mining import registry
 from mining.errors import InputError
-from mining.settings.base import Scope
+from mining.settings.base import Scope, cause_of
 from mining.settings.execution import ExecutionSettings
 from mining.settings.job import JobSettings
 from mining.settings.periods import PeriodSettings
@@ -88,35 +85,6 @@ def flag(name: str) -> str:
     return "--" + name.rstrip("_").replace("_", "-")
 
 
-def read_job_file(path: str | os.PathLike[str]) -> dict[str, Any]:
-    """The keys for mining. The inbox that `[collect]` fills is one of the inputs."""
-    given = _read_toml(path)
-    if inbox := _collect_table(given, path).get("to"):
-        inputs = given.get("inputs", [])
-        given["inputs"] = [*(inputs if isinstance(inputs, list) else [inputs]), inbox]
-    return {name: value for name, value in given.items() if name != "collect"}
-
-
-def read_collect_table(path: str | os.PathLike[str]) -> dict[str, Any]:
-    return _collect_table(_read_toml(path), path)
-
-
-def _collect_table(job: dict[str, Any], path: str | os.PathLike[str]) -> dict[str, Any]:
-    table = job.get("collect", {})
-    if not isinstance(table, dict) or not isinstance(table.get("to", ""), str):
-        raise InputError(f'{path}: "collect" is a table. Write [collect] on a line, and to = "inbox" below it.')
-    return {field_name(key): value for key, value in table.items()}
-
-
-def _read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
-    try:
-        return {field_name(key): value for key, value in tomllib.loads(Path(path).read_text("utf-8-sig")).items()}
-    except OSError as error:
-        raise InputError(f"{path}: cannot read this job file: {error.strerror}.") from None
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{path}: a job file is TOML in UTF-8, and this is not: {error}.") from None
-
-
 def _restore(given: set[str], values: dict[str, Any]) -> Settings:
     return all_settings().model_construct(given, **values)
 
@@ -133,7 +101,7 @@ def _explain(error: Mapping[str, Any]) -> str:
         return f'There is no setting "{place}". ' + (
             f'Did you mean "{close[0]}"?' if close else "See docs/settings.md."
         )
-    cause = error["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
+    cause = cause_of(error)
     if not place or isinstance(error["input"], dict):
         return f"{place or 'Settings'}: {cause}."
     return f"{place} = {json.dumps(error['input'], default=str, ensure_ascii=False)}: {cause}."

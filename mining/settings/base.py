@@ -4,8 +4,9 @@ A field is at once a keyword of `mining.run`, a key of a job file and a flag; it
 """
 
 import re
+from collections.abc import Mapping
 from enum import Enum
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 
@@ -19,6 +20,11 @@ class Scope(Enum):
 
 class Group(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, coerce_numbers_to_str=True)
+
+
+def cause_of(error: Mapping[str, Any]) -> str:
+    """One of pydantic's errors, as the end of a sentence."""
+    return str(error["msg"]).removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
 
 
 def _listed(value: object) -> object:

@@ -25,7 +25,7 @@ class ReadingSettings(Group):
         None, description="how to read 01/02/2024 in a file whose own dates do not settle it"
     )
     encoding: Annotated[str | None, Scope.ADJUSTABLE] = Field(
-        None, description="default: UTF-8, UTF-16 or Windows-1252, detected for each file"
+        None, description="such as cp1252; default: detected for each file"
     )
     text_files: Annotated[Literal["lines", "documents"] | None, Scope.ADJUSTABLE] = Field(
         None, description="whether a text file has a headline on each line or is one document; default: judged from it"

@@ -11,13 +11,22 @@ from numpy.typing import NDArray
 
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
-from mining.sources.cells import MISSING, Inner, as_strings, inner_values, storable, strings_of, unprinted
+from mining.sources.cells import (
+    MISSING,
+    Inner,
+    as_strings,
+    empty_as_null,
+    inner_values,
+    storable,
+    strings_of,
+    unprinted,
+)
+from mining.sources.column_names import DETAIL_NAMES, simplified
 from mining.sources.columns import Choice, Columns
 from mining.sources.date_order import DateEvidence
 from mining.sources.dates import read_dates
+from mining.sources.decoding import UNDECODED
 from mining.sources.faults import REASONS, Fault, find_faults, repeated_headers, undecoded
-from mining.sources.names import DETAIL_NAMES, simplified
-from mining.sources.streams import UNDECODED
 
 REJECTS = pa.schema([("row", pa.int64()), ("reason", pa.string()), ("raw", pa.string())])
 _RAW_CHARACTERS = 1_000
@@ -67,7 +76,8 @@ def sort_out(records: Records, settings: ReadingSettings, place: str) -> Batch:
     columns, cells, across = records.columns, _Cells(records), len(records.columns.texts)
     texts = [unprinted(as_strings(cells.chosen(choice, "text"))) for choice in columns.texts]
     found = {"date": cells.dates()} | {role: _detail(cells.chosen(at, role)) for role, at in columns.details.items()}
-    kept = [_empty_as_null(as_strings(cells.chosen(choice))) for choice in columns.kept]
+    # CSV cannot tell an empty cell from a null, and every format should give the same table.
+    kept = [empty_as_null(as_strings(cells.chosen(choice))) for choice in columns.kept]
     text, numbers = texts[0], records.numbers
     if across > 1:
         record, column = np.divmod(np.arange(len(numbers) * across), across)
@@ -133,7 +143,7 @@ class _Cells:
             return pa.nulls(len(self.records.numbers))
         if self.columns.year_and_month:
             parts = [self.chosen((at,), "date") for at in (*self.columns.year_and_month, *self.columns.date)]
-            parts = [pc.replace_substring_regex(_empty_as_null(as_strings(part)), r"\.0$", "") for part in parts]
+            parts = [pc.replace_substring_regex(empty_as_null(as_strings(part)), r"\.0$", "") for part in parts]
             return pc.binary_join_element_wise(*parts, "-")
         values = self.chosen(self.columns.date, "date")
         return unprinted(as_strings(values)) if pa.types.is_nested(values.type) else values
@@ -170,11 +180,6 @@ def _rejects(records: Records, faults: NDArray[np.int8], numbers: Positions) -> 
 def _detail(values: pa.Array) -> pa.StringArray:
     texts = _missing_as_null(pc.utf8_trim_whitespace(unprinted(as_strings(values))))
     return pc.replace_substring(texts, UNDECODED, "\ufffd") if undecoded(texts) else texts
-
-
-def _empty_as_null(values: pa.StringArray) -> pa.StringArray:
-    """CSV cannot tell the two apart, and every format should give the same table."""
-    return pc.if_else(pc.equal(values, ""), None, values)
 
 
 def _missing_as_null(values: pa.StringArray) -> pa.StringArray:

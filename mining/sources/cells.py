@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mining.sources.names import INNER_TEXT
+from mining.sources.column_names import INNER_TEXT
 from mining.text.strings import bytes_and_offsets, matches
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "\\n", "[]", "{}"})
@@ -68,6 +68,10 @@ def raw_record(record: Mapping[str, Any]) -> str:
 def storable(text: str) -> str:
     """Half of a surrogate pair, as in a tweet cut short, has no UTF-8 form."""
     return text.encode(errors="backslashreplace").decode()
+
+
+def empty_as_null(values: pa.StringArray) -> pa.StringArray:
+    return pc.if_else(pc.equal(values, ""), None, values)
 
 
 def filled(cells: Iterable[str | None]) -> list[str]:

@@ -8,8 +8,8 @@ from functools import cache
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources.cells import Inner, filled, inner_columns
+from mining.sources.column_names import DETAIL_NAMES, FOLDER_RANK, listed, may_hold_wanted, named, ranks, simplified
 from mining.sources.file_names import partition_values
-from mining.sources.names import DETAIL_NAMES, FOLDER_RANK, listed, may_hold_wanted, named, ranks, simplified
 
 NO_DATES = "none"
 _DATE_PARTS = ("year", "month", "day")

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from mining.errors import InputError
-from mining.settings.reading import ReadingSettings
+from mining.sources.column_names import listed
 from mining.sources.columns import NO_DATES
-from mining.sources.names import listed
 from mining.sources.notices import notify
 
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
@@ -63,20 +62,18 @@ class DateEvidence:
         return self.unreadable + self.count(Kind.MONTH_FIRST if day_first else Kind.DAY_FIRST)
 
 
-def settle_dates(
-    evidence: dict[str, DateEvidence], settings: ReadingSettings, stored: dict[str, str]
-) -> tuple[set[str], dict[str, str]]:
-    """The names of the day-first sources, and the order of each layout to store for later runs.
+def settle_dates(evidence: dict[str, DateEvidence], asked: str | None, stored: dict[str, str]) -> set[str]:
+    """The names of the day-first sources.
 
-    A file's own dates decide; then the setting, the run's other files of its layout, and the stored order.
+    A file's own dates decide; then the order asked for, the run's other files of its layout, and the stored order.
     """
     orders: dict[str, str] = {}
     seen: defaultdict[str, set[str]] = defaultdict(set)
     for name, dates in evidence.items():
         _refuse_mostly_unreadable(name, dates)
-        if not settings.date_order:
+        if not asked:
             _refuse_year_first(name, dates)
-        if order := _own_order(name, dates, settings.date_order):
+        if order := _own_order(name, dates, asked):
             orders[name] = order
             for layout in dates.layouts:
                 seen[layout].add(order)
@@ -89,12 +86,7 @@ def settle_dates(
                 example = listed(dates.examples[Kind.EITHER][:1])
                 raise InputError(f"{name}: dates such as {example} could have the day or the month first. {_ASK}")
             orders[name] = candidates.pop()
-
-    # A layout that has come in both orders is stored with both, and so settles nothing later.
-    for layout in seen.keys() & stored.keys():
-        known[layout] = seen[layout] | set(stored[layout].split(","))
-    to_store = {layout: ",".join(sorted(known[layout])) for layout in sorted(known)}
-    return {name for name, order in orders.items() if order == DAY_FIRST}, to_store
+    return {name for name, order in orders.items() if order == DAY_FIRST}
 
 
 def _own_order(name: str, dates: DateEvidence, asked: str | None) -> str | None:

@@ -17,9 +17,9 @@ from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
 from mining.sources.batches import Positions, Records, Reject
+from mining.sources.column_names import listed
 from mining.sources.columns import Columns, asked_texts
 from mining.sources.headers import Header, count_filled, find_header, first_rows, lay_out, usual_width
-from mining.sources.names import listed
 from mining.sources.notices import notify
 from mining.sources.quoting import cut_records
 from mining.sources.streams import Ending, peek, whole_lines

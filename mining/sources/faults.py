@@ -13,7 +13,7 @@ from mining.errors import InputError
 from mining.sources import limits
 from mining.sources.cells import byte_set, storable, strings_of
 from mining.sources.columns import Columns
-from mining.sources.streams import UNDECODED
+from mining.sources.decoding import UNDECODED
 from mining.text.cleaning import is_empty_once_cleaned
 from mining.text.strings import bytes_and_offsets, holds, matches
 

@@ -12,13 +12,13 @@ from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources.downloads import Download, is_web, name_of
 from mining.sources.file_names import Format, data_members, format_by_name
-from mining.sources.listing import NothingThere, held_any, list_sources, real_paths
+from mining.sources.listing import NothingThere, held_any, list_sources
 from mining.sources.notices import collecting, legible
 from mining.sources.reading import text_head
 from mining.sources.source import Source
 from mining.sources.streams import ZIP_MAGIC, is_workbook, open_file, open_zip, starts_with
 from mining.sources.text_files import judge
-from mining.store.filesystems import connect, explaining, size_and_version
+from mining.store.filesystems import connect, explaining, real_paths, size_and_version
 
 log = logging.getLogger(__name__)
 

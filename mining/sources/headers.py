@@ -9,9 +9,9 @@ from statistics import mode
 
 from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
+from mining.sources.column_names import DETAIL_NAMES, TEXT_NAMES, listed, named, ranks, simplified
 from mining.sources.columns import NO_DATES, Columns, choose_columns, find_text, text_position, wants_dates
 from mining.sources.dates import is_date
-from mining.sources.names import DETAIL_NAMES, TEXT_NAMES, listed, named, ranks, simplified
 from mining.sources.notices import notify
 
 _SAMPLE_ROWS = 100

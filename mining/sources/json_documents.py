@@ -12,9 +12,9 @@ from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
 from mining.sources.batches import Records
+from mining.sources.column_names import listed
 from mining.sources.columns import find_text
 from mining.sources.named_values import Gatherer
-from mining.sources.names import listed
 from mining.sources.notices import notify
 from mining.sources.streams import peek
 

@@ -2,10 +2,9 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -55,17 +54,6 @@ def held_any(url: str, names: Collection[str]) -> bool:
     filesystem, path = _located(url)
     place = legible(filesystem.unstrip_protocol(path)).removeprefix("file://").rstrip("/")
     return any(fnmatchcase(name, place) or fnmatchcase(name, f"{place}/*") for name in names)
-
-
-def real_paths(paths: Iterable[str]) -> dict[str, str]:
-    """The `os.path.realpath` of each that is on this machine. Each folder's links are followed only once."""
-    real_folder = cache(os.path.realpath)
-
-    def real(path: str) -> str:
-        folder, name = os.path.split(path)
-        return os.path.realpath(path) if os.path.islink(path) else os.path.join(real_folder(folder), name)
-
-    return {path: real(path) for path in paths if os.path.isabs(path)}
 
 
 def _located(url: str) -> tuple[Any, str]:

@@ -11,13 +11,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
 from mining.sources.batches import Positions, Records
 from mining.sources.cells import as_strings, raw_record
 from mining.sources.columns import Columns, choose_columns
-from mining.sources.streams import damaged
+from mining.sources.streams import damaged, too_long
 
 _MOST_ROWS = 100_000
 _FIRST_ROWS = 100
@@ -90,10 +89,7 @@ def _unpacked_bytes(metadata: pq.FileMetaData, names: list[str], place: str) -> 
     leaves = [at for at, path in enumerate(paths) if path in names or path.split(".")[0] in names]
     groups = [[metadata.row_group(group).column(at) for at in leaves] for group in range(metadata.num_row_groups)]
     if any(each.total_uncompressed_size > limits.RECORD_BYTES * max(each.num_values, 1) for each in chain(*groups)):
-        raise InputError(
-            f"{place}: a value is longer than the limit of {limits.RECORD_BYTES // limits.MB} MB. "
-            "Remove it, or split it into shorter documents."
-        )
+        raise too_long(place, "value")
     return [sum(chunk.total_uncompressed_size for chunk in group) for group in groups]
 
 

@@ -15,6 +15,7 @@ from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
 from mining.sources.batches import Batch, Records
+from mining.sources.decoding import as_utf8, encoding_of
 from mining.sources.delimited import SAMPLE_BYTES, TableLayout, lay_out_table
 from mining.sources.file_names import Format, format_by_name
 from mining.sources.formats import PARQUET_MAGIC, refuse_unreadable, text_format
@@ -23,7 +24,7 @@ from mining.sources.named_values import Gatherer
 from mining.sources.parquet import ParquetLayout, lay_out_parquet
 from mining.sources.reading import settings_for, sorted_out
 from mining.sources.source import Source
-from mining.sources.streams import Ending, as_utf8, encoding_of, is_packed, is_plain, open_file
+from mining.sources.streams import Ending, is_packed, open_file
 from mining.sources.text_files import LINES, read_text
 from mining.store.filesystems import connect, explaining
 
@@ -91,7 +92,7 @@ def _group_cuts(layout: ParquetLayout, most_rows: int) -> list[int]:
 
 def _lay_out(head: bytes, source: Source, settings: ReadingSettings) -> _Lines | None:
     # After an ASCII start, bytes that are not UTF-8 fail their piece, and one pass then judges the encoding.
-    encoding = codecs.lookup(settings.encoding or ("utf-8" if is_plain(head) else encoding_of(head))).name
+    encoding = codecs.lookup(settings.encoding or encoding_of(head)).name
     named = format_by_name(source.name)
     if not _CUT_AT_NEWLINES.fullmatch(encoding) or named is Format.PARQUET:
         return None

@@ -109,7 +109,7 @@ def _next_unusual_quote(data: NDArray[np.uint8], quotes: NDArray[np.intp], delim
     for quote in quotes:
         if quote < at:
             continue
-        at = quote
+        at = int(quote)
         before = at - 1
         while before >= 0 and data[before] == _SPACE:
             before -= 1

@@ -14,24 +14,23 @@ from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources.archives import read_archive
 from mining.sources.batches import Batch, Records, repeated, sort_out
+from mining.sources.column_names import listed
 from mining.sources.columns import NO_DATES
 from mining.sources.date_order import DateEvidence
+from mining.sources.decoding import as_utf8, encoding_of
 from mining.sources.delimited import SAMPLE_BYTES, read_delimited
 from mining.sources.file_names import Format, data_members, format_by_name
 from mining.sources.formats import PARQUET_MAGIC, refuse_unreadable, text_format
 from mining.sources.json_documents import read_json
 from mining.sources.json_lines import read_json_lines
 from mining.sources.named_values import Gatherer
-from mining.sources.names import listed
 from mining.sources.notices import notify
 from mining.sources.parquet import read_parquet
 from mining.sources.source import Source
 from mining.sources.streams import (
     ZIP_MAGIC,
     Ending,
-    as_utf8,
     damaged,
-    encoding_of,
     is_workbook,
     open_file,
     open_zip,

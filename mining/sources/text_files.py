@@ -12,9 +12,9 @@ from mining.errors import InputError
 from mining.settings.reading import ReadingSettings
 from mining.sources import limits
 from mining.sources.batches import Positions, Records, repeated
+from mining.sources.column_names import TEXT_NAMES, listed, simplified
 from mining.sources.columns import NO_DATES, choose_columns, wants_dates
 from mining.sources.dates import is_date
-from mining.sources.names import TEXT_NAMES, listed, simplified
 from mining.sources.notices import notify
 from mining.sources.source import Source
 from mining.sources.streams import peek, whole_lines
@@ -34,9 +34,9 @@ def read_text(
     head, blocks = peek(blocks)
     kind = settings.text_files or source.text_files or judge({source.name: head})
     if is_start and not settings.text_files and not _is_one_line(head):  # only some of the files were judged
-        looks = looks_like(head)
+        looks = _looks_like(head)
         if looks != kind and LINES in (looks, kind):
-            raise undecided(source.name)
+            raise _undecided(source.name)
 
     name = PurePosixPath(source.name).name
     shared = {"date": _date_in(name), "file": name}
@@ -54,7 +54,7 @@ def read_text(
         done += len(text)
 
 
-def looks_like(head: bytes) -> str | None:
+def _looks_like(head: bytes) -> str | None:
     """Lines or documents, if the start of a file makes it plain."""
     text = "\n".join(line.strip() for line in head.decode(errors="ignore").splitlines()).strip()
     lines = [line for line in text.split("\n") if line]
@@ -71,14 +71,14 @@ def looks_like(head: bytes) -> str | None:
 
 def judge(heads: dict[str, bytes]) -> str:
     """How to read all of a run's text files, from the starts of some."""
-    looks = {name: looks_like(head) for name, head in heads.items() if not _is_one_line(head)}
+    looks = {name: _looks_like(head) for name, head in heads.items() if not _is_one_line(head)}
     verdicts = list(looks.values())
     if set(verdicts) <= {LINES}:
         return LINES
     # A single file of prose could as well hold an article on each line.
     if LINES not in verdicts and len(heads) > 1 and 2 * verdicts.count(DOCUMENTS) >= len(verdicts):
         return DOCUMENTS
-    raise undecided(next(name for name, verdict in looks.items() if verdict != LINES))
+    raise _undecided(next(name for name, verdict in looks.items() if verdict != LINES))
 
 
 def _is_one_line(head: bytes) -> bool:
@@ -86,7 +86,7 @@ def _is_one_line(head: bytes) -> bool:
     return len(head.strip().splitlines()) < 2
 
 
-def undecided(place: str) -> InputError:
+def _undecided(place: str) -> InputError:
     return InputError(
         f"{place}: it is not plain how to read the text files. Use --text-files {LINES} for a headline on each line, "
         f"or --text-files {DOCUMENTS} for one document a file. For a table, give --text-column a position from 1."

@@ -19,7 +19,7 @@ from mining.sources.headers import count_filled, find_header, first_rows, lay_ou
 from mining.sources.notices import notify
 from mining.sources.streams import damaged, is_workbook, open_zip
 
-_EXCEL_ROWS = 1_048_576
+_SHEET_ROWS = 1_048_576
 
 
 def read_workbook(file: IO[bytes], settings: ReadingSettings, place: str) -> Iterator[Records]:
@@ -71,7 +71,7 @@ def _read_sheets(sheets: list[Any], settings: ReadingSettings, place: str) -> It
 
 def _rows(sheet: Any, place: str) -> Iterator[list[str]]:
     for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
-        if number > _EXCEL_ROWS:
+        if number > _SHEET_ROWS:
             raise damaged(place, "workbook", "a sheet has more rows than Excel allows")
         yield _cell_texts(row)
 

@@ -85,11 +85,10 @@ def commit_of(run_id: str) -> int:
 
 def attempts(out: Folder) -> list[Attempt]:
     found = []
-    for name in (out / FOLDER).names():
-        if re.fullmatch(rf"{RUN_ID}\.[0-9a-f]{{12}}\.json", name):
+    for path in out.paths_in(FOLDER):
+        if re.fullmatch(rf"{FOLDER}/{RUN_ID}\.[0-9a-f]{{12}}\.json", path):
             with suppress(FileNotFoundError, ValidationError):
-                attempt = Attempt.model_validate_json(out.read_bytes(f"{FOLDER}/{name}"))
-                if attempt.path == f"{FOLDER}/{name}":
+                if (attempt := Attempt.model_validate_json(out.read_bytes(path))).path == path:
                     found.append(attempt)
     return found
 

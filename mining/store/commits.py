@@ -132,6 +132,10 @@ def publish(snapshot: Snapshot, base: Snapshot | None) -> Snapshot:
             f"{out}: another run published commit {manifest.commit} first, so this one published nothing. "
             "Run the command again to build on that result."
         )
-    if published.manifest.report:
-        out.write_bytes("report.html", out.read_bytes(published.manifest.report))
+    copy_report(published)
     return published
+
+
+def copy_report(snapshot: Snapshot) -> None:
+    if snapshot.manifest.report:
+        snapshot.out.write_bytes("report.html", snapshot.out.read_bytes(snapshot.manifest.report))

@@ -50,7 +50,7 @@ def refuse_orphans(out: Folder, names: Iterable[str]) -> None:
 
 def reusable(out: Folder, run_folder: str) -> set[str]:
     """The files that an earlier attempt at the same run wrote. If one of them is damaged, it all starts again."""
-    names = {f"{run_folder}/{name}" for name in (out / run_folder).names()}
+    names = set(out.paths_in(run_folder))
     tables = [name for name in names if name.endswith(".parquet")]
     if all(out.each(lambda name: can_be_read(out, name), tables)):
         return names

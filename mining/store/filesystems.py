@@ -5,8 +5,9 @@ from __future__ import annotations
 import errno
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from mining.errors import InputError, MiningError
@@ -48,6 +49,17 @@ def connect(url: str) -> tuple[AbstractFileSystem, str]:
 def size_and_version(details: Details) -> tuple[int, str]:
     version = details.get("ETag") or details.get("mtime") or details.get("Last-Modified") or details.get("created")
     return details.get("size") or 0, str(version or "")
+
+
+def real_paths(paths: Iterable[str]) -> dict[str, str]:
+    """The `os.path.realpath` of each that is on this machine. Each folder's links are followed only once."""
+    real_folder = cache(os.path.realpath)
+
+    def real(path: str) -> str:
+        folder, name = os.path.split(path)
+        return os.path.realpath(path) if os.path.islink(path) else os.path.join(real_folder(folder), name)
+
+    return {path: real(path) for path in paths if os.path.isabs(path)}
 
 
 def redact(text: str) -> str:

@@ -72,6 +72,10 @@ class Folder:
                 found = [name for name in filesystem.find(path) if name != path and not name.endswith("/")]
             return sorted(name[len(path) :].lstrip("/") for name in found)
 
+    def paths_in(self, name: str) -> list[str]:
+        """As `names`, of only the files within a folder of this one."""
+        return [f"{name}/{inner}" for inner in (self / name).names()]
+
     def exists(self, name: str) -> bool:
         with self._reach(name) as (filesystem, path):
             try:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,6 +14,10 @@ from mining.store.folder import Folder
 
 FileRows = dict[str, int]
 """Files relative to OUT, in order, each with its number of rows."""
+
+
+def all_parts(written: Iterable[FileRows]) -> FileRows:
+    return {path: rows for parts in written for path, rows in parts.items()}
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from mining.errors import DamageError, InputError
 from mining.store.attempts import FOLDER, RUN_ID, Attempt, attempting, attempts, commit_of, rivals
-from mining.store.commits import commit_numbers, commit_path, latest, read_commit
+from mining.store.commits import commit_numbers, commit_path, copy_report, latest, read_commit
 from mining.store.damage import RESTART_RECORD, refuse_damage, refuse_orphans
 from mining.store.folder import Folder
 
@@ -30,7 +30,7 @@ def prune(out: Folder, keep: int, *, dry_run: bool = False) -> Pruned:
     if keep < 1:
         raise InputError(f"--keep {keep}: keep at least 1 commit, which is the current result.")
     # In this order, a run that ends meanwhile is still seen: in its attempt, or else in its commit.
-    names = [f"runs/{name}" for name in (out / "runs").names()]
+    names = out.paths_in("runs")
     live = [attempt for attempt in attempts(out) if attempt.is_live]
     numbers = commit_numbers(out)
     if not numbers and not any(_IN_A_RUN.fullmatch(name) or name.startswith(FOLDER) for name in names):
@@ -65,8 +65,8 @@ def tidy(out: Folder) -> None:
     """Finish what killed drivers left undone: remove their scratch, and copy the report of one that had published."""
     found = attempts(out)
     current = latest(out) if found else None
-    if current and current.manifest.report and current.manifest.run_id in {attempt.run_id for attempt in found}:
-        out.write_bytes("report.html", out.read_bytes(current.manifest.report))
+    if current and current.manifest.run_id in {attempt.run_id for attempt in found}:
+        copy_report(current)
     for attempt in found:
         if not attempt.is_live:
             remove_scratch(out, attempt)
@@ -82,7 +82,7 @@ def remove_scratch(out: Folder, attempt: Attempt) -> None:
 
 def discard(out: Folder, run_id: str) -> None:
     """Remove a run that will not be taken up again, unless it is published or another process is at work on it."""
-    names = [f"runs/{run_id}/{name}" for name in (out / f"runs/{run_id}").names()]
+    names = out.paths_in(f"runs/{run_id}")
     if names and not _is_published(out, run_id, after=0):
         _clear(out, run_id, _written_by_job(out, names, set()), newest=0)
 

@@ -145,6 +145,10 @@ def test_the_sources_are_found_with_and_without_the_job_file(tmp_path, headlines
         mining.collect("job.toml")
         assert "no update has read" in attention("out") and "/dead" not in attention("out")
 
+    mining.update(job="job.toml", report=False)
+    (tmp_path / "out/commits/000001.json").write_text("{")
+    assert "were not fetched" in attention("out")
+
 
 @pytest.mark.slow
 def test_the_day_after_the_boston_bombing_leads_with_it(shared_data, tmp_path):

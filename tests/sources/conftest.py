@@ -37,7 +37,7 @@ def load_inputs(*inputs, **options):
     with collecting(notices):
         batches = {source.name: list(read(source, settings)) for source in sources}
     evidence = {name: sum((batch.dates for batch in own), DateEvidence()) for name, own in batches.items()}
-    day_first, _ = settle_dates(evidence, settings, {})
+    day_first = settle_dates(evidence, settings.date_order, {})
     loaded = Loaded([], [], 0, 0, notices)
     for name, own in batches.items():
         rows = [row for batch in own for row in batch.rows.to_pylist()]

@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mining.errors import InputError
-from mining.settings.reading import ReadingSettings
 from mining.sources import settle_dates
 from mining.sources.dates import read_dates
 
@@ -25,7 +24,7 @@ def days(values):
 
 def settle(stored=None, order=None, **files):
     evidence = {name: read_dates(pa.array(values), "date").evidence for name, values in files.items()}
-    return settle_dates(evidence, ReadingSettings(date_order=order), stored or {})
+    return settle_dates(evidence, order, stored or {})
 
 
 @pytest.mark.parametrize("value", SPELLINGS)
@@ -84,10 +83,10 @@ def test_the_order_is_settled_for_the_whole_file(load, save):
 
 
 def test_other_files_and_earlier_runs_settle_a_layout():
-    day_first, stored = settle(a=["01/02/2024"], b=["13/02/2024"])
-    assert day_first == {"a", "b"}
-    assert settle(stored, c=["03/04/2024"]) == ({"c"}, stored)
-    assert settle(stored, "month-first", c=["03/04/2024"])[0] == set()
+    assert settle(a=["01/02/2024"], b=["13/02/2024"]) == {"a", "b"}
+    stored = {"date N/N/YYYY": "day-first"}
+    assert settle(stored, c=["03/04/2024"]) == {"c"}
+    assert settle(stored, "month-first", c=["03/04/2024"]) == set()
 
 
 @pytest.mark.parametrize(
@@ -107,7 +106,7 @@ def test_an_unsettled_order_asks(files):
 
 def test_the_option_yields_to_proof_but_not_to_a_slip():
     slip = ["01/02/2024"] * 99 + ["13/02/2024"]
-    assert settle(order="month-first", slip=slip, proof=["01/02/2024", "13/02/2024"])[0] == {"proof"}
+    assert settle(order="month-first", slip=slip, proof=["01/02/2024", "13/02/2024"]) == {"proof"}
 
 
 def test_mostly_unreadable_dates_stop_the_run_and_name_the_way_on(load, save):

@@ -1,5 +1,6 @@
 import json
 from datetime import date
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -7,7 +8,7 @@ import pytest
 
 import mining
 from mining.cli import main
-from mining.store import export
+from mining.store import writers
 
 FORMULAS = ["=1+1", "+44 calls cost more", "-5 degrees in town", "@desk says hello", " =cmd|'/c calc'!A0"]
 OTHERS = ["<r>a & b</r>", "007", "https://example.org/a has moved", 'Café "x",\nsecond line', "{=SUM(A1)}"]
@@ -99,7 +100,7 @@ def test_a_filter_on_what_the_run_lacks_is_refused(option, message, tmp_path, ca
 
 @pytest.mark.parametrize("limit", ["EXCEL_ROWS", "EXCEL_CELL"])
 def test_what_exceeds_excel_is_refused_and_leaves_nothing(limit, exported, monkeypatch, capsys, tmp_path):
-    monkeypatch.setattr(export, limit, 10)
+    monkeypatch.setattr(writers, limit, 10)
     exported("documents", "a.xlsx", status=2)
     assert "Excel's limit" in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == []
@@ -128,6 +129,14 @@ def test_export_to_object_storage(results, bucket, headlines):
 def test_an_input_is_never_written_over(results, exported, capsys):
     exported("documents", results.manifest["inputs"][0]["source"], status=2)
     assert "write over" in capsys.readouterr().err
+
+
+def test_nor_is_an_input_or_a_stored_file_reached_through_a_link(results, exported, tmp_path, capsys):
+    stored = f"{results.snapshot.out}/{results.manifest['tables']['documents'][0]}"
+    for number, path in enumerate(map(Path, (results.manifest["inputs"][0]["source"], stored))):
+        (tmp_path / f"link-{number}").symlink_to(path.parent)
+        exported("documents", f"link-{number}/{path.name}", status=2)
+        assert "write over" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(("name", "cause"), [("folder.csv", "is a folder"), ("file/a.csv", "cannot be written")])

@@ -11,7 +11,7 @@ from mining import registry
 from mining.report import wording
 from mining.report.blocks import Block, Column, MarkedPiece, Quote, Quotes, Row, Section, Table, details
 from mining.report.stored import Stored
-from mining.sources.names import columns_used
+from mining.sources.column_names import columns_used
 from mining.store.filesystems import redact
 
 _MOST_LISTED = 200

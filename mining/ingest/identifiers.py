@@ -22,10 +22,11 @@ from mining.corpus.workspace import Workspace
 from mining.engine.lazy import Lazy
 from mining.engine.shuffling import KeyRange
 from mining.engine.storage import Storage
-from mining.ingest.blocks import Mask, RowBlock, days_of, first_places, in_runs, sorted_by_key
+from mining.ingest.blocks import RowBlock, days_of, first_places, in_runs, sorted_by_key
 from mining.ingest.links import HEADLINES_OF_A_SHARED_NAME, Links
-from mining.store.ledger import FileRows, Ledger
+from mining.store.ledger import FileRows, Ledger, all_parts
 from mining.text.hashing import chain_each, hash_64
+from mining.text.strings import Mask
 
 LEDGER = "ledgers/names"
 
@@ -73,7 +74,7 @@ def match(
     counts_from_one = np.isin(np.arange(len(files)), np.concatenate(counters))
     evidence = _Evidence(counts_from_one, links.sum(0), ids.sum(0), met.sum(0), agreed.sum(0), last_agreed.max(0))
     named = [Lazy(_named, block, answer, files, evidence) for block, answer in zip(blocks, answers, strict=True)]
-    return named, {path: rows for _, written in judged for path, rows in written.items()}
+    return named, all_parts(parts for _, parts in judged)
 
 
 def _send(block: RowBlock, files: NDArray[np.int32]) -> tuple[pa.Table, NDArray[np.int32]]:

@@ -31,7 +31,8 @@ class Digest:
     def __add__(self, later: Digest) -> Digest:
         return Digest(later.last_row, self.sums + later.sums, self.first_text, later.last_text)
 
-    def spelt(self) -> list[str]:
+    @property
+    def hexes(self) -> list[str]:
         return [f"{total:016x}" for total in self.sums.tolist()]
 
     @property
@@ -55,7 +56,7 @@ def origins_of(plan: Plan, digests: dict[int, Digest]) -> list[str]:
         if name in plan.stored_inputs:
             return plan.stored_inputs[name].origin
         if whole_of(name) == name and number in digests:
-            for known in filter(None, map(by_digest.get, reversed(digests[number].spelt()))):
+            for known in filter(None, map(by_digest.get, reversed(digests[number].hexes))):
                 if known.source in read_now or is_gone(known):
                     return known.origin
         return whole_of(name)
