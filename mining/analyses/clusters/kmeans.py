@@ -40,4 +40,4 @@ def _take(highest: np.uint64, partition: Partition) -> Codes:
 
 
 def _load() -> None:
-    import_module("dask_ml.cluster")
+    import_module("dask_ml.cluster.k_means")

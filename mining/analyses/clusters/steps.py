@@ -29,7 +29,7 @@ FIT_DECIMALS = 3  # few distinct values take little room
 
 class Clusters(Steps):
     settings: ClusterSettings
-    fit_imports = ("dask_ml.cluster",)
+    fit_imports = ("dask_ml.cluster.k_means",)
 
     @cached_property
     def fitted(self) -> Model:
