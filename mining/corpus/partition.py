@@ -16,6 +16,7 @@ from mining.corpus.workspace import Workspace
 from mining.engine.frames import column_of
 from mining.text.hashing import Hashes
 from mining.text.language_codes import ENGLISH
+from mining.text.strings import as_mask
 from mining.text.tokens import Tokens
 from mining.text.words import Words
 
@@ -55,7 +56,7 @@ class Partition:
     @cached_property
     def is_stored(self) -> NDArray[np.bool_]:
         """The rows that come from stored results, as in a refit."""
-        return np.asarray(self.feature("is stored").fill_null(False))
+        return as_mask(self.feature("is stored"))
 
     @cached_property
     def cleaned(self) -> pa.StringArray:
@@ -64,7 +65,7 @@ class Partition:
     @cached_property
     def counted(self) -> NDArray[np.bool_]:
         """The rows that count in models and statistics."""
-        return np.asarray(~np.asarray(self.column("is_duplicate")) | (self.workspace.settings.duplicates == "count"))
+        return ~as_mask(self.column("is_duplicate")) | (self.workspace.settings.duplicates == "count")
 
     @cached_property
     def keys(self) -> Hashes:
@@ -83,9 +84,9 @@ class Partition:
     @property
     def follows_gap(self) -> NDArray[np.bool_]:
         """Along the ids of `words`: whether a dropped word, such as "6" or "a", came just before."""
-        return np.array(self.feature("gaps").flatten())
+        return as_mask(self.feature("gaps").flatten())
 
     @cached_property
     def is_english(self) -> NDArray[np.bool_]:
         """The rows to which English word lists and models apply."""
-        return np.asarray(pc.equal(self.column("language"), ENGLISH))
+        return as_mask(pc.equal(self.column("language"), ENGLISH))

@@ -29,8 +29,8 @@ from mining.text.ngrams import add_counts
 _RARE = 3
 _ENTRIES_A_RANGE = 4_000_000
 
-Spell = Callable[[Hashes], pa.Table]
-"""Gives the `key` and `text` of keys that occur in the corpus."""
+Spell = Callable[[Hashes, int], pa.Table]
+"""Gives the `key` and `text` of keys that occur in the corpus. It is told the lowest count among them."""
 
 
 def hash_labels(table: pa.Table, labels: Sequence[str]) -> Hashes:
@@ -79,7 +79,7 @@ class Ranking:
         unchanged = (each.filter(pc.invert(pc.is_in(each["key"], risen["key"]))) for each in earlier)
         leaders = self._best(pa.concat_tables([risen, *(each.select(risen.column_names) for each in unchanged)]))
         if spell:
-            leaders = leaders.append_column("text", _spelt(leaders["key"], earlier, spell))
+            leaders = leaders.append_column("text", _spelt(leaders, earlier, spell))
         journal.ledgers[names["leaders"]] = corpus.workspace.write_part(names["leaders"], 0, leaders.sort_by("key"))
         return leaders
 
@@ -126,10 +126,10 @@ class Ranking:
         return np.where(np.bincount(lists, minlength=len(floors)) >= self.places, floors, 0)
 
 
-def _spelt(keys: pa.ChunkedArray, earlier: list[pa.Table], spell: Spell) -> pa.ChunkedArray:
+def _spelt(leaders: pa.Table, earlier: list[pa.Table], spell: Spell) -> pa.ChunkedArray:
     """A key that is new to its list occurs in the new rows, or its count would not have risen."""
     nothing = pa.schema({"key": pa.uint64(), "text": pa.string()}).empty_table()
     known = pa.concat_tables([nothing, *(each.select(nothing.column_names) for each in earlier)])
-    if len(wanted := np.setdiff1d(np.asarray(keys), np.asarray(known["key"]))):
-        known = pa.concat_tables([known, spell(wanted)])
-    return known["text"].take(pc.index_in(keys, known["key"]))
+    if len(new := leaders.filter(pc.invert(pc.is_in(leaders["key"], known["key"])))):
+        known = pa.concat_tables([known, spell(np.sort(new["key"]), pc.min(new["count"]).as_py())])
+    return known["text"].take(pc.index_in(leaders["key"], known["key"]))

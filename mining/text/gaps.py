@@ -21,7 +21,7 @@ class Gaps:
     ends_token: Mask
 
     @classmethod
-    def of(cls, is_kept: Mask, owners: NDArray[np.int64], tokens: int) -> Gaps:
+    def of(cls, is_kept: Mask, owners: NDArray[np.int32], tokens: int) -> Gaps:
         """From each piece, in order, and the token that it is in."""
         is_last = np.diff(owners, append=tokens) > 0
         before_piece, ends_token = np.roll(~is_kept & ~is_last, 1), np.zeros(tokens, np.bool_)

@@ -12,46 +12,45 @@ from numpy.typing import NDArray
 
 from mining.text.compiled import compiled
 from mining.text.hashing import Hashes, chain
+from mining.text.sentences import joined
 from mining.text.words import Words
 
 KIND_BITS = 4
 """A key is the hash of the words, with its lowest bits replaced by 2 * n + has_stop_word."""
+GROUP_BITS = 16
 
 _FILTER_BITS = 18
 
 
 @dataclass(frozen=True)
 class Ngrams:
-    """Occurrences of n-grams of one length, in the order of the text."""
+    """Occurrences of n-grams, in the order of the text."""
 
     words: Words
-    n: int
     keys: Hashes
     starts: NDArray[np.int32]  # where each begins in `words.tokens.ids`
+    lengths: NDArray[np.int8]
 
     @classmethod
     def find(
         cls,
         words: Words,
         follows_gap: NDArray[np.bool_],
-        n: int,
-        in_document: NDArray[np.bool_],
-        *,
-        stop_free: bool = False,
+        lengths: tuple[int, int],
+        documents: NDArray[np.intp],
+        groups: NDArray[np.int32] | None = None,
     ) -> Ngrams:
-        """None reaches across a gap, where a word was dropped."""
-        ids, offsets = words.tokens.ids, words.tokens.offsets
-        keys, starts = _find(ids, offsets, follows_gap, words.hashes, words.is_stop, in_document, n, stop_free)
-        return cls(words, n, keys, starts)
+        """From the shortest to the longest of `lengths`. None reaches across a gap, where a word was dropped.
 
-    @property
-    def documents(self) -> NDArray[np.int32]:
-        return self.words.tokens.documents[self.starts]
+        Given each document's group, only those without a stop word are found, and a key's lowest bits are the group.
+        """
+        tokens, groups = words.tokens, np.zeros(0, np.int32) if groups is None else np.array(groups)
+        found = _find(tokens.ids, tokens.offsets, follows_gap, words.hashes, words.is_stop, documents, groups, *lengths)
+        return cls(words, *found)
 
     def spell(self, occurrences: NDArray[Any]) -> pa.StringArray:
-        tokens, starts = self.words.tokens, self.starts[occurrences]
-        parts = [tokens.vocabulary.take(tokens.ids[starts + i]) for i in range(self.n)]
-        return pc.utf8_lower(pc.binary_join_element_wise(*parts, " "))
+        starts = self.starts[occurrences]
+        return pc.utf8_lower(joined(self.words.tokens.stretches(starts, starts + self.lengths[occurrences])))
 
 
 def count_keys(keys: Hashes) -> pa.Table:
@@ -100,24 +99,28 @@ def _find(
     follows_gap: NDArray[np.bool_],
     hashes: Hashes,
     is_stop: NDArray[np.bool_],
-    in_document: NDArray[np.bool_],
-    n: int,
-    stop_free: bool,
-) -> tuple[Hashes, NDArray[np.int32]]:
-    keys, starts, size = np.empty(len(ids), np.uint64), np.empty(len(ids), np.int32), np.uint32(0)
-    for document in np.flatnonzero(in_document):
-        for start in range(offsets[document], offsets[document + 1] - n + 1):
-            word = np.uint32(ids[np.uint32(start)])
-            key, has_stop_word, has_gap = hashes[word], is_stop[word], False
-            for position in range(start + 1, start + n):
-                word = np.uint32(ids[np.uint32(position)])
-                key = chain(key, hashes[word])
+    documents: NDArray[np.intp],
+    groups: NDArray[np.int32],
+    shortest: int,
+    longest: int,
+) -> tuple[Hashes, NDArray[np.int32], NDArray[np.int8]]:
+    room, is_grouped = len(ids) * (longest - shortest + 1) + 1, len(groups) > 0
+    keys, starts, lengths = np.empty(room, np.uint64), np.empty(room, np.int32), np.empty(room, np.int8)
+    bits, size = np.uint64(GROUP_BITS if is_grouped else KIND_BITS), np.uint64(0)
+    for document in documents:
+        end, group = offsets[document + 1], groups[document] if is_grouped else 0
+        for start in range(offsets[document], end):
+            key, has_stop_word, has_gap = np.uint64(0), False, False
+            for n in range(1, min(longest, end - start) + 1):
+                position = np.uint32(start + n - 1)
+                word = np.uint32(ids[position])
+                key = chain(key, hashes[word]) if n > 1 else hashes[word]
                 has_stop_word |= is_stop[word]
-                has_gap |= follows_gap[np.uint32(position)]
-            keys[size] = key >> np.uint64(KIND_BITS) << np.uint64(KIND_BITS) | np.uint64(2 * n + has_stop_word)
-            starts[size] = start
-            size += np.uint32(not (has_gap | stop_free & has_stop_word))
-    return keys[:size], starts[:size]
+                has_gap |= follows_gap[position] & (n > 1)
+                keys[size] = key >> bits << bits | np.uint64(group if is_grouped else 2 * n + has_stop_word)
+                starts[size], lengths[size] = start, n
+                size += np.uint64((n >= shortest) & ~(has_gap | is_grouped & has_stop_word))
+    return keys[:size], starts[:size], lengths[:size]
 
 
 @compiled

@@ -28,7 +28,11 @@ def slices(data: NDArray[np.uint8], starts: NDArray[Any], stops: NDArray[Any]) -
 
 
 def as_mask(flags: pa.BooleanArray) -> Mask:
-    return np.array(flags, np.bool_)
+    """False for a null. Arrow's own conversion goes bit by bit, and takes ten times as long."""
+    flags = flags.combine_chunks() if isinstance(flags, pa.ChunkedArray) else flags
+    flags = flags.fill_null(False) if flags.null_count else flags
+    bits = np.frombuffer(flags.buffers()[1] or b"", np.uint8)
+    return np.unpackbits(bits, count=flags.offset + len(flags), bitorder="little")[flags.offset :].view(np.bool_)
 
 
 def holds(strings: pa.StringArray, part: str) -> Mask:

@@ -56,6 +56,12 @@ class Tokens:
         positions: NDArray[np.int64] = shifts + np.arange(len(shifts))
         return positions
 
+    def stretches(self, starts: NDArray[Any], stops: NDArray[Any]) -> Tokens:
+        """A document for each stretch of `ids`."""
+        offsets = np.concatenate([[0], np.cumsum(stops - starts)])
+        places = np.repeat(starts - offsets[:-1], stops - starts) + np.arange(offsets[-1])
+        return Tokens(self.vocabulary, self.ids[places], offsets.astype(np.int32))
+
     def sum_by_document(self, value_of_token: NDArray[Any]) -> NDArray[np.float64]:
         """Add up, left to right, a value given for each entry of the vocabulary."""
         return _sum_by_document(value_of_token.astype(np.float64, copy=False), self.ids, self.offsets)

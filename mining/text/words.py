@@ -33,6 +33,10 @@ _PIECE = regex.compile(
     """,
     regex.VERBOSE,
 )
+_JOINING = ".,'&"
+_WITHOUT_PARTING = np.array(
+    [byte if byte > 127 or chr(byte).isalnum() or chr(byte) in f"{_JOINING}_" else 32 for byte in range(256)], np.uint8
+)
 
 _SLUGS = (
     "ADVISORY|ALERT|ANALYSIS|BREAKING|BREAKINGVIEWS|BRIEF|BULLETIN|CHRONOLOGY|COLUMN|CORRECTED|CORRECTION|DEALTALK|"
@@ -167,12 +171,8 @@ def _spell(entries: tuple[str, ...]) -> frozenset[str]:
 
 def _words_of_each(tokens: pa.StringArray) -> tuple[Tokens, Gaps]:
     """One document for each token, holding its words."""
-    is_unspaced = has_unspaced(tokens)
-    is_plain = as_mask(pc.utf8_is_alnum(tokens)) & ~is_unspaced
-    pieces, owners = _cut_at_punctuation(spaced(tokens.filter(~is_plain), is_unspaced[~is_plain]))
-    owners = np.concatenate([np.flatnonzero(is_plain), np.flatnonzero(~is_plain)[owners]])
-    pieces = pa.concat_arrays([tokens.filter(is_plain), pieces])
-
+    cut = _pieces_of_each(spaced(tokens, has_unspaced(tokens)))
+    pieces = cut.vocabulary
     spelt = pc.if_else(is_among(pieces, stopwords.ACRONYMS), pieces, pc.utf8_lower(pieces))
     lengths = pc.utf8_length(spelt).to_numpy()
     is_word = (lengths >= 2) & (lengths <= LONGEST_WORD)
@@ -180,19 +180,32 @@ def _words_of_each(tokens: pa.StringArray) -> tuple[Tokens, Gaps]:
     if len(beyond_ascii):
         some = spelt.take(beyond_ascii)
         is_word[beyond_ascii] = (is_word[beyond_ascii] | matches(some, r"^\p{Han}$")) & ~holds(some, "\ufffd")
-    order = np.flatnonzero(~as_mask(pc.equal(pieces, "\n")))
-    order = order[np.argsort(owners[order], kind="stable")]
-    kept = order[is_word[order]]
-    encoded = pc.dictionary_encode(spelt.take(kept))
-    words = Tokens.from_documents(encoded.dictionary, encoded.indices.to_numpy(), owners[kept], len(tokens))
-    return words, Gaps.of(is_word[order], owners[order], len(tokens))
+    encoded, is_kept = pc.dictionary_encode(spelt.filter(is_word)), is_word[cut.ids]
+    numbers = np.zeros(len(pieces), np.int32)
+    numbers[is_word] = encoded.indices
+    words = Tokens(encoded.dictionary, numbers[cut.ids], cut.offsets).where(is_kept)
+    return words, Gaps.of(is_kept, cut.documents, len(tokens))
 
 
-def _cut_at_punctuation(tokens: pa.StringArray) -> tuple[pa.StringArray, NDArray[np.int64]]:
-    """The pieces of the tokens, and the token that each came from. One search covers all, a line each."""
-    lines = pc.binary_join(pa.ListArray.from_arrays([0, len(tokens)], tokens), "\n")[0].as_py()
+def _pieces_of_each(tokens: pa.StringArray) -> Tokens:
+    """Most marks only part words. The few runs that hold any other go to the slow pattern, a line each."""
+    data, offsets = bytes_and_offsets(tokens)
+    parted = pa.StringArray.from_buffers(len(tokens), pa.py_buffer(offsets), pa.py_buffer(_WITHOUT_PARTING[data]))
+    runs = Tokens.split(parted)
+    trimmed = pc.ascii_trim(runs.vocabulary, _JOINING)
+    is_plain = as_mask(pc.utf8_is_alnum(trimmed))
+    pieces, owners = _cut_at_punctuation(trimmed.filter(~is_plain))
+    owners = np.concatenate([np.flatnonzero(is_plain), np.flatnonzero(~is_plain)[owners]])
+    pieces, order = pa.concat_arrays([trimmed.filter(is_plain), pieces]), np.argsort(owners, kind="stable")
+    return runs.expand(Tokens.from_documents(pieces, order, owners[order], len(trimmed)))
+
+
+def _cut_at_punctuation(runs: pa.StringArray) -> tuple[pa.StringArray, NDArray[np.int64]]:
+    """The pieces of the runs, and the run that each came from."""
+    lines = pc.binary_join(pa.ListArray.from_arrays([0, len(runs)], runs), "\n")[0].as_py()
     pieces = pa.array(_PIECE.findall(lines, concurrent=False), pa.string())
-    owners = np.cumsum(as_mask(pc.equal(pieces, "\n")), dtype=np.int64)
+    is_break = as_mask(pc.equal(pieces, "\n"))
+    pieces, owners = pieces.filter(~is_break), np.cumsum(is_break, dtype=np.int64)[~is_break]
     is_possessive = pc.or_(pc.ends_with(pieces, "'s"), pc.ends_with(pieces, "'S"))
     pieces = pc.if_else(is_possessive, pc.utf8_slice_codeunits(pieces, 0, -2), pieces)
     undotted = pc.replace_substring(pieces, ".", "")

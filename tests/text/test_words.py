@@ -55,6 +55,11 @@ def test_words(text, words):
     assert words_of(text) == [words.split()]
 
 
+@pytest.mark.parametrize("text", ["CO₂ rises", "(CO₂) rises", "CO₂, rises", "CO₂-rises"])
+def test_a_word_is_the_same_beside_a_mark(text):
+    assert words_of(text) == [["co₂", "rises"]]
+
+
 def test_acronyms_are_stop_words_only_without_mixed_case():
     assert kept_words("WHO warns who runs IT, and it fails") == ["WHO", "warns", "runs", "IT", "fails"]
     assert kept_words("WHO RUNS IT") == ["runs"]

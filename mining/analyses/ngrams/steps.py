@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from mining.algorithms.top import places_in_group
 from mining.corpus.corpus import Corpus
@@ -14,15 +15,16 @@ from mining.corpus.partition import Partition
 from mining.features.ranking import Ranking
 from mining.steps import Journal, Steps, Tables
 from mining.text.hashing import Hashes
-from mining.text.ngrams import KIND_BITS, Ngrams, count_keys, first_occurrences
+from mining.text.ngrams import GROUP_BITS, KIND_BITS, Ngrams, count_keys, first_occurrences
 
 NGRAMS = Ranking("ngrams", places=1000, list_bits=KIND_BITS)
-PHRASES = Ranking("phrases", places=20, list_bits=16)
+PHRASES = Ranking("phrases", places=20, list_bits=GROUP_BITS)
 
 _PHRASE_LENGTHS = (2, 3)
+_USES_IN_A_PART = 14  # on average, so that the chance of none is one in a million
 
-_Find = Callable[[Partition], Iterator[tuple[Ngrams, Hashes]]]
-"""Gives occurrences, and the key of each in a ranking."""
+_Find = Callable[[Partition, NDArray[np.intp]], Ngrams]
+"""Gives the occurrences in some rows, with their keys in a ranking."""
 
 
 class NgramCounts(Steps):
@@ -37,38 +39,36 @@ class NgramCounts(Steps):
         return tables
 
 
-def _find_ngrams(partition: Partition) -> Iterator[tuple[Ngrams, Hashes]]:
-    shortest, longest = partition.workspace.settings.ngrams
-    follows_gap = partition.follows_gap
-    for n in range(shortest, longest + 1):
-        ngrams = Ngrams.find(partition.words, follows_gap, n, partition.counted)
-        yield ngrams, ngrams.keys
+def _find_ngrams(partition: Partition, rows: NDArray[np.intp]) -> Ngrams:
+    return Ngrams.find(partition.words, partition.follows_gap, partition.workspace.settings.ngrams, rows)
 
 
-def _find_phrases(partition: Partition) -> Iterator[tuple[Ngrams, Hashes]]:
+def _find_phrases(partition: Partition, rows: NDArray[np.intp]) -> Ngrams:
     clusters = np.asarray(partition.column("cluster"))
-    cluster_at = np.repeat(clusters.astype(np.uint16), partition.words.tokens.lengths)
-    follows_gap, is_clustered = partition.follows_gap, partition.counted & (clusters >= 0)
-    for n in _PHRASE_LENGTHS:
-        phrases = Ngrams.find(partition.words, follows_gap, n, is_clustered, stop_free=True)
-        yield phrases, PHRASES.in_lists(phrases.keys, cluster_at[phrases.starts])
+    return Ngrams.find(partition.words, partition.follows_gap, _PHRASE_LENGTHS, rows[clusters[rows] >= 0], clusters)
 
 
 def _leaders(ranking: Ranking, find: _Find, corpus: Corpus, journal: Journal) -> pa.Table:
-    spell = partial(corpus.fold, _spell, _each_once, find, label=f"spell {ranking.name}")
+    def spell(wanted: Hashes, rarest: int) -> pa.Table:
+        """What is common shows in a part of the rows, so the rest are seldom read."""
+        found: list[pa.Table] = []
+        for step in (1,) if journal.history else (max(rarest // _USES_IN_A_PART, 1), 1):
+            if len(wanted):
+                found.append(corpus.fold(_spell, _each_once, find, wanted, step, label=f"spell {ranking.name}"))
+                wanted = np.setdiff1d(wanted, np.asarray(found[-1]["key"]))
+        return pa.concat_tables(found)
+
     return ranking.leaders(corpus, journal, partial(_count, find), spell)
 
 
 def _count(find: _Find, partition: Partition) -> pa.Table:
-    return count_keys(np.concatenate([keys for _, keys in find(partition)]))
+    return count_keys(find(partition, np.flatnonzero(partition.counted)).keys)
 
 
-def _spell(partition: Partition, find: _Find, wanted: Hashes) -> pa.Table:
-    found = []
-    for ngrams, keys in find(partition):
-        firsts = first_occurrences(keys, wanted)
-        found.append(pa.table({"key": keys[firsts], "text": ngrams.spell(firsts)}))
-    return pa.concat_tables(found)
+def _spell(partition: Partition, find: _Find, wanted: Hashes, step: int) -> pa.Table:
+    ngrams = find(partition, np.flatnonzero(partition.counted)[::step].copy())
+    firsts = first_occurrences(ngrams.keys, wanted)
+    return pa.table({"key": ngrams.keys[firsts], "text": ngrams.spell(firsts)})
 
 
 def _each_once(spellings: list[pa.Table]) -> pa.Table:

@@ -1,7 +1,7 @@
 """TextBlob's polarity and subjectivity (its "pattern" analyser), with the library asked only where a rule can apply.
 
-A text's scores are the means over its rated words. Where a modifier or negation reaches the next such word, the
-library scores the few words that matter; a text with "!" or anything like an emoticon goes to it whole.
+A text's scores are the means over its rated words. Where a modifier, a negation or "!" may act on one, the
+library scores the few words that matter; a text with anything like an emoticon goes to it whole.
 """
 
 import re
@@ -61,20 +61,20 @@ def pattern_scores(texts: pa.StringArray, tokens: Tokens) -> Scores:
     roles[(roles == _LONG) & (pc.utf8_length(words).to_numpy() <= 2)] = _SHORT
 
     matters, is_modified = _follow_modifiers(roles, tokens.ids, tokens.offsets)
-    gist = tokens.where(matters)
+    exclaims = holds(tokens.vocabulary, "!")
+    gist = tokens.where(matters | exclaims[tokens.ids])
     rated_words = gist.sum_by_document(_LEXICON.is_rated[codes])
     scores = {
         "polarity": gist.sum_by_document(_LEXICON.polarity[codes]) / np.maximum(rated_words, 1),
         "subjectivity": gist.sum_by_document(_LEXICON.subjectivity[codes]) / np.maximum(rated_words, 1),
     }
 
-    modified = np.flatnonzero(is_modified)
-    spellings = pc.if_else(roles == _LONG, _ANY_LONG_WORD, tokens.vocabulary)
+    modified = np.flatnonzero(is_modified | (gist.sum_by_document(exclaims) > 0) & (rated_words > 0))
+    spellings = pc.if_else((roles == _LONG) & ~exclaims, _ANY_LONG_WORD, tokens.vocabulary)
     gists = pa.ListArray.from_arrays(gist.offsets, pa.DictionaryArray.from_arrays(gist.ids, spellings)).take(modified)
     rescore(scores, modified, pc.binary_join(gists.cast(pa.list_(pa.string())), " "), _score_gist)
 
-    is_exclaimed = (tokens.sum_by_document(holds(tokens.vocabulary, "!")) > 0) & (rated_words > 0)
-    whole = np.flatnonzero(is_exclaimed | matches(texts, _LEXICON.needs_whole_text))
+    whole = np.flatnonzero(matches(texts, _LEXICON.needs_whole_text))
     rescore(scores, whole, texts.take(whole), library)
     return scores
 

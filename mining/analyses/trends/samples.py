@@ -1,6 +1,7 @@
 """A few documents for each candidate, drawn by text hash so that no partitioning changes the draw."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -74,10 +75,7 @@ def _lowest_tickets(keys: Hashes, tickets: Hashes) -> NDArray[np.intp]:
 
 
 def _join(tokens: Tokens, spellings: pa.StringArray, starts: NDArray[Any], stops: NDArray[Any]) -> pa.StringArray:
-    """Each run of `tokens.ids` as a string."""
-    offsets = np.concatenate([[0], np.cumsum(stops - starts)])
-    places = np.repeat(starts - offsets[:-1], stops - starts) + np.arange(offsets[-1])
-    return joined(Tokens(spellings, tokens.ids[places], offsets))
+    return joined(replace(tokens, vocabulary=spellings).stretches(starts, stops))
 
 
 def _excerpt(text: str, phrase: str) -> str:
