@@ -110,10 +110,12 @@ class SampleFitter:
 
     def _fill_empty(self, labels: NDArray[np.int32], k: int) -> NDArray[np.int32]:
         """Start each empty cluster with the row that fits worst, of those that leave no other cluster empty."""
-        labels = labels.copy()
-        for empty in np.flatnonzero(cluster_sizes(labels, k) == 0):
-            scores = self._row_scores(labels)
-            labels[np.where(cluster_sizes(labels, k)[labels] > 1, scores, np.inf).argmin()] = empty
+        labels, sizes = labels.copy(), cluster_sizes(labels, k)
+        worst_first = iter(np.argsort(self._row_scores(labels), kind="stable") if not sizes.all() else ())
+        for empty in np.flatnonzero(sizes == 0):
+            row = next((row for row in worst_first if sizes[labels[row]] > 1), 0)
+            sizes[labels[row]] -= 1
+            labels[row] = empty
         return labels
 
     def _revise(self, previous: NDArray[np.int32], fresh: NDArray[np.int32], k: int) -> NDArray[np.int32]:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import reduce
 from itertools import pairwise
 from typing import Any
 
@@ -15,9 +16,12 @@ import pyarrow as pa
 
 from mining.features.tagging.model import borrowed, components
 from mining.features.tagging.network import Floats, Ints, Recogniser, TokenEncoder, encode, project, recognise
+from mining.interpreter import in_turn
+from mining.text.hashing import chain_each
 from mining.text.tokens import Tokens
 
 _WORDS_A_CALL = 8_192
+_LEXEMES_KEPT = 300_000
 
 _COMPONENTS = {"tok2vec", "tagger", "attribute_ruler", "lemmatizer", "ner"}
 _TOK2VEC = {
@@ -63,6 +67,7 @@ class Runner:
         self._recogniser, self._types, self._tags = Recogniser.of(ner), pa.array(ner.labels), tagger.labels
         softmax = tagger.model.get_ref("softmax")
         self._tag_weights, self._tag_biases = softmax.get_param("W").T.copy(), softmax.get_param("b")
+        self._tokenizer = self._plain_tokenizer()
 
     def tag(self, passages: Tokens, wanted: Collection[str]) -> dict[str, pa.Table]:
         """For each analysis, what was found in order, with the `passage` that it is in. No passage may be empty."""
@@ -119,23 +124,49 @@ class Runner:
 
     def _tokenise(self, words: pa.StringArray, attributes: list[str]) -> tuple[pa.StringArray, Any]:
         """The tokens of all the words in turn, with a space after each word."""
-        texts, values = [], []
-        for start in range(0, len(words), _WORDS_A_CALL):
-            with borrowed(self._nlp):
-                doc = self._nlp.tokenizer(" ".join(words[start : start + _WORDS_A_CALL].to_pylist()) + " ")
-                texts += [token.text for token in doc]
-                values.append(doc.to_array(attributes))
-        return pa.array(texts, pa.string()), np.concatenate(values)
+        with in_turn:
+            if len(self._tokenizer.vocab) > _LEXEMES_KEPT:
+                self._tokenizer = self._plain_tokenizer()
+            values = np.concatenate(
+                [
+                    self._tokenizer(" ".join(words[start : start + _WORDS_A_CALL].to_pylist()) + " ").to_array(
+                        ["ORTH", *attributes]
+                    )
+                    for start in range(0, len(words), _WORDS_A_CALL)
+                ]
+            )
+            spellings, places = np.unique(values[:, 0], return_inverse=True)
+            texts = pa.array(map(self._tokenizer.vocab.strings.__getitem__, spellings.tolist()), pa.string())
+        return texts.take(places), values[:, 1:]
+
+    def _plain_tokenizer(self) -> Any:
+        """The pipeline's, less what it would find out about each new word that no network asks for."""
+        from spacy.attrs import IDS
+        from spacy.tokenizer import Tokenizer
+        from spacy.vocab import Vocab
+
+        own, getters = self._nlp.tokenizer, self._nlp.vocab.lex_attr_getters
+        asked = {IDS[column] for layers in self._embedders.values() for column in layers[0].attrs["columns"]}
+        vocab = Vocab({name: getters[name] for name in asked & getters.keys()}, lookups=self._nlp.vocab.lookups)
+
+        def unless_letters(search: Any) -> Any:
+            """No rule of English cuts a run of letters, and each is slow."""
+            return search and (lambda text: None if text.isascii() and text.isalpha() else search(text))
+
+        searches = (own.prefix_search, own.suffix_search, own.infix_finditer, own.token_match, own.url_match)
+        prefix, suffix, infixes, token, url = map(unless_letters, searches)
+        return Tokenizer(vocab, own.rules, prefix, suffix, lambda text: infixes(text) or (), token, url)
 
     def _encode(self, split: Split, name: str) -> Iterator[tuple[int, Floats, Ints]]:
         """Batches of whole passages: the number of the first token, the tokens' vectors, and the passages' offsets."""
         features, offsets = split.features[name], split.tokens.offsets
-        batches = np.array_split(features, range(_WORDS_A_CALL, len(features), _WORDS_A_CALL))
+        _, firsts, kinds = np.unique(reduce(chain_each, features.T.copy()), return_index=True, return_inverse=True)
+        batches = np.array_split(features[firsts], range(_WORDS_A_CALL, len(firsts), _WORDS_A_CALL))
         embeddings = np.concatenate([self._embed(batch, name) for batch in batches])
         cuts = np.union1d(offsets.searchsorted(np.arange(0, offsets[-1], _WORDS_A_CALL)), [len(offsets) - 1])
         for start, stop in pairwise(cuts):
             ids, bounds = split.tokens.ids[offsets[start] : offsets[stop]], offsets[start : stop + 1] - offsets[start]
-            yield offsets[start], encode(self._encoders[name], embeddings, ids, bounds), bounds
+            yield offsets[start], encode(self._encoders[name], embeddings, kinds[ids].astype(np.int32), bounds), bounds
 
     def _embed(self, features: Any, name: str) -> Floats:
         batch = [np.ascontiguousarray(features)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 from mining.features.tagging.known import given_names, known_names
 from mining.text.textblob_lists import read_list
@@ -32,6 +32,7 @@ _CONSONANT = "[b-df-hj-np-tv-xz]"
 _UNPRONOUNCEABLE = re.compile(f"{_CONSONANT}+|.{_CONSONANT}{{3}}|{_CONSONANT}{{3}}.")
 
 
+@lru_cache(maxsize=2**17)
 def natural_form(word: str) -> str:
     """Of a word in lower case."""
     if word in _NEWS_FORMS:

@@ -18,6 +18,25 @@ Ints = NDArray[np.int32]
 
 _BLOCK = 256  # rows in every matrix product, so that a text's rounding does not depend on its batch
 _VARIANCE_FLOOR = 1e-8
+
+# A layer is a convolution over three words. Winograd's F(4, 3) gives a tile of four rows with six products, not twelve.
+_TILE, _TILES = 4, 96
+_TO_PRODUCTS = np.array(
+    [
+        [4, 0, -5, 0, 1, 0],
+        [0, -4, -4, 1, 1, 0],
+        [0, 4, -4, -1, 1, 0],
+        [0, -2, -1, 2, 1, 0],
+        [0, 2, -1, -2, 1, 0],
+        [0, 4, 0, -5, 0, 1],
+    ],
+    np.float32,
+)
+_FROM_PRODUCTS = np.array(
+    [[1, 1, 1, 1, 1, 0], [0, 1, -1, 2, -2, 0], [0, 1, 1, 4, 4, 0], [0, 1, -1, 8, -8, 1]], np.float32
+)
+_WEIGHTS_TO_PRODUCTS = np.array([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]) / 24
+
 _MOVES = "BILUO"
 _BEGIN, _IN, _LAST, _UNIT, _OUT = range(len(_MOVES))
 
@@ -25,7 +44,7 @@ _BEGIN, _IN, _LAST, _UNIT, _OUT = range(len(_MOVES))
 class TokenEncoder(NamedTuple):
     """A `MaxoutWindowEncoder` with a window of one word each side. Each array has a first axis of layers."""
 
-    weights: Floats  # from three words' vectors to each piece of the maxout in turn
+    weights: Floats  # for each of Winograd's products, from a vector to each piece of the maxout in turn
     biases: Floats
     gains: Floats
     shifts: Floats
@@ -36,8 +55,9 @@ class TokenEncoder(NamedTuple):
             return np.stack([node.get_param(name) for node in encode.walk(order="dfs_pre") if node.name == layer])
 
         weights, biases = stacked("maxout", "W"), stacked("maxout", "b")
+        by_word = weights.transpose(0, 3, 2, 1).reshape(len(weights), 3, weights.shape[1], -1)
         return cls(
-            weights.transpose(0, 3, 2, 1).reshape(len(weights), weights.shape[3], -1).copy(),
+            np.einsum("pw,lwio->lpio", _WEIGHTS_TO_PRODUCTS, by_word).astype(np.float32, order="C"),
             biases.transpose(0, 2, 1).copy(),
             stacked("layernorm", "G"),
             stacked("layernorm", "b"),
@@ -79,36 +99,86 @@ class Recogniser(NamedTuple):
 def encode(encoder: TokenEncoder, embeddings: Floats, ids: Ints, offsets: Ints) -> Floats:
     """A vector for each token in its context. Text i has the tokens `ids[offsets[i]:offsets[i + 1]]`."""
     depth, pieces, width = encoder.biases.shape
-    # As in spaCy, `depth` rows of zeros part the texts, and pass through the layers like words.
-    places = np.arange(len(ids)) + depth * np.repeat(np.arange(1, len(offsets)), np.diff(offsets))
-    state = np.zeros((len(ids) + depth * len(offsets), width), np.float32)
-    distances = np.full(len(state), depth)
+    # As in spaCy, rows of zeros surround each text, and pass through the layers like words.
+    lengths, margin = np.diff(offsets), depth + _TILE - 1
+    starts = offsets[:-1] + margin * np.arange(1, len(offsets))
+    state = np.zeros((len(ids) + margin * len(offsets), width), np.float32)
+    places = np.arange(len(ids)) + np.repeat(starts - offsets[:-1], lengths)
     for token, place in enumerate(places):
         for j in range(width):
             state[place, j] = embeddings[ids[token], j]
-        for step in range(1 - depth, depth):
-            distances[place + step] = min(distances[place + step], abs(step))
 
-    after, best = np.empty_like(state), np.empty(width, np.float32)
-    windows, scores = np.zeros((_BLOCK, 3 * width), np.float32), np.empty((_BLOCK, pieces * width), np.float32)
+    after, blank = np.zeros_like(state), np.zeros(width, np.float32)
+    inputs = np.zeros((_TILE + 2, _TILES, width), np.float32)
+    products = np.empty((_TILE + 2, _TILES, pieces * width), np.float32)
+    scores, best = np.empty((_TILE, pieces * width), np.float32), np.empty(width, np.float32)
     for layer in range(depth):
-        biases, gains, shifts = encoder.biases[layer], encoder.gains[layer], encoder.shifts[layer]
-        rows = np.flatnonzero(distances < depth - layer)  # further rows can no longer reach a token
-        for start in range(0, len(rows), _BLOCK):
-            block = rows[start : start + _BLOCK]
-            for i, row in enumerate(block):
-                window = state[row - 1 : row + 2].ravel()
-                for j in range(3 * width):
-                    windows[i, j] = window[j]
-            np.dot(windows, encoder.weights[layer], scores)
-            for i, row in enumerate(block):
-                _maxout(scores[i], biases, best)
-                _normalise(best)
-                for j in range(width):
-                    after[row, j] = state[row, j] + best[j] * gains[j] + shifts[j]
+        weights, biases = encoder.weights[layer], encoder.biases[layer]
+        gains, shifts = encoder.gains[layer], encoder.shifts[layer]
+        # Beyond this reach, a row has heard nothing of the text yet, or can no longer tell it anything.
+        reach = min(layer + 1, depth - 1 - layer)
+        _maxout(blank @ weights[1] * _TO_PRODUCTS[1].sum(), biases, best)
+        _add_normalised(blank.copy(), best, gains, shifts, blank)
+        for text, start in enumerate(starts):
+            for row in range(start - margin, start - reach):
+                _copy(blank, after[row])
+            for row in range(start + lengths[text] + reach, start + lengths[text] + margin):
+                _copy(blank, after[row])
+        tiles = _tiles(starts - reach, starts + lengths + reach)
+        for first in range(0, len(tiles), _TILES):
+            block = tiles[first : first + _TILES]
+            for i in range(len(block)):
+                _spread(state[block[i, 0] - 1 :], inputs, i)
+            for point in range(_TILE + 2):
+                np.dot(inputs[point], weights[point], products[point])
+            for i in range(len(block)):
+                _gather(products, i, scores)
+                for row in range(block[i, 0], block[i, 1]):
+                    _maxout(scores[row - block[i, 0]], biases, best)
+                    _add_normalised(state[row], best, gains, shifts, after[row])
         state, after = after, state
     vectors: Floats = state[places]
     return vectors
+
+
+@vectorised
+def _tiles(starts: NDArray[np.int64], stops: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The start and stop of each. No tile sees two texts, so a text's rounding does not depend on its neighbours."""
+    tiles, count = np.empty(((stops - starts + _TILE - 1).sum() // _TILE, 2), np.int64), 0
+    for text in range(len(starts)):
+        for start in range(starts[text], stops[text], _TILE):
+            tiles[count, 0], tiles[count, 1] = start, min(start + _TILE, stops[text])
+            count += 1
+    return tiles[:count]
+
+
+@vectorised
+def _spread(rows: Floats, inputs: Floats, tile: int) -> None:
+    for point in range(_TILE + 2):
+        by, spread = _TO_PRODUCTS[point], inputs[point, tile]
+        for j in range(len(spread)):
+            total = np.float32(0)
+            for row in range(_TILE + 2):
+                total += by[row] * rows[row, j]
+            spread[j] = total
+
+
+@vectorised
+def _gather(products: Floats, tile: int, scores: Floats) -> None:
+    for row in range(_TILE):
+        by, gathered = _FROM_PRODUCTS[row], scores[row]
+        for j in range(len(gathered)):
+            total = np.float32(0)
+            for point in range(_TILE + 2):
+                total += by[point] * products[point, tile, j]
+            gathered[j] = total
+
+
+@vectorised
+def _copy(values: Floats, into: Floats) -> None:
+    """Numba's assignment to a slice is several times slower."""
+    for j in range(len(values)):
+        into[j] = values[j]
 
 
 @vectorised
@@ -179,14 +249,13 @@ def _maxout(scores: Floats, biases: Floats, best: Floats) -> None:
 
 
 @vectorised
-def _normalise(values: Floats) -> None:
+def _add_normalised(before: Floats, values: Floats, gains: Floats, shifts: Floats, after: Floats) -> None:
     mean, squares = np.float32(0), np.float32(0)
     for j in range(len(values)):
         mean += values[j]
     mean /= np.float32(len(values))
     for j in range(len(values)):
-        values[j] -= mean
-        squares += values[j] * values[j]
+        squares += (values[j] - mean) * (values[j] - mean)
     scale = np.float32(1 / np.sqrt(squares / len(values) + _VARIANCE_FLOOR))
     for j in range(len(values)):
-        values[j] *= scale
+        after[j] = before[j] + (values[j] - mean) * scale * gains[j] + shifts[j]
