@@ -4,7 +4,7 @@ BIN := .venv/bin
 UV := $(BIN)/uv
 READY := .venv/.ready
 
-.PHONY: install demo test test-slow lint bench
+.PHONY: install demo test test-system test-slow lint bench
 
 install: $(READY)
 
@@ -21,7 +21,10 @@ demo: $(READY)
 	$(BIN)/headlines demo --out demo-results
 
 test: $(READY)
-	$(BIN)/pytest -q -m "not slow" -n 2 --dist loadfile
+	$(BIN)/pytest -q -m "not slow and not system" -n 2 --dist loadfile
+
+test-system: $(READY)
+	$(BIN)/pytest -q -m "system and not slow" -n 2 --dist loadfile
 
 test-slow: $(READY)
 	$(BIN)/pytest -q -m slow

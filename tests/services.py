@@ -13,6 +13,7 @@ from types import SimpleNamespace
 
 BIN = Path(sys.executable).parent
 ACCESS_KEY, SECRET_KEY = "testing", "testing-secret"
+NO_SPACY_MODEL = "spaCy's English model is not installed"
 
 
 def free_port():

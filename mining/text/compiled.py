@@ -1,15 +1,18 @@
 """How inner loops are compiled."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import cached_property, update_wrapper  # noqa: TID251  # threads should share one dispatcher
+from functools import cache, cached_property, update_wrapper  # noqa: TID251  # threads should share one dispatcher
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+
+logger = logging.getLogger(__name__)
 
 _is_interpreting = ContextVar("is_interpreting", default=False)
 
@@ -43,12 +46,22 @@ def interpreted() -> Iterator[None]:
         _is_interpreting.reset(token)
 
 
+@cache
+def _explain_compiling() -> None:
+    logger.info("Compiling inner loops for this machine. That takes up to a minute, and later runs reuse them.")
+
+
 class _Loop:
     def __init__(self, loop: Callable[..., Any], **options: Any) -> None:
         self.loop, self.options = loop, options
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return (self.loop if _is_interpreting.get() else self._dispatcher)(*arguments, **keywords)
+        if _is_interpreting.get():
+            return self.loop(*arguments, **keywords)
+        result = self._dispatcher(*arguments, **keywords)
+        if self._dispatcher.stats.cache_misses:
+            _explain_compiling()
+        return result
 
     def __reduce__(self) -> str:
         return self.loop.__qualname__

@@ -27,6 +27,25 @@ def slices(data: NDArray[np.uint8], starts: NDArray[Any], stops: NDArray[Any]) -
     return with_gaps.take(2 * np.arange(len(starts)))
 
 
+def substrings(
+    strings: pa.StringArray, rows: NDArray[Any], starts: NDArray[Any], stops: NDArray[Any]
+) -> pa.StringArray:
+    """`strings[row][start:stop]` for each of `rows`, in code points. A place outside the string is its nearest end."""
+    data, offsets = bytes_and_offsets(strings)
+    characters = np.append(np.flatnonzero(data[: offsets[-1]] & 0xC0 != 0x80), offsets[-1])
+    bounds = characters.searchsorted(offsets)
+    first, last = bounds[rows], bounds[rows + 1]
+    starts, stops = (characters[np.clip(first + places, first, last)] for places in (starts, stops))
+    places, ends = places_in(starts, stops)
+    return pa.StringArray.from_buffers(len(rows), pa.py_buffer(ends), pa.py_buffer(data[places]))
+
+
+def places_in(starts: NDArray[Any], stops: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+    """Every place of each stretch in turn, and the offsets of the stretches among those."""
+    offsets = np.concatenate([[0], np.cumsum(stops - starts)]).astype(np.int32)
+    return np.repeat(starts - offsets[:-1], stops - starts) + np.arange(offsets[-1]), offsets
+
+
 def as_mask(flags: pa.BooleanArray) -> Mask:
     """False for a null. Arrow's own conversion goes bit by bit, and takes ten times as long."""
     flags = flags.combine_chunks() if isinstance(flags, pa.ChunkedArray) else flags

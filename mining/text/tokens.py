@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from propcache.api import cached_property
 
 from mining.text.compiled import compiled
-from mining.text.strings import bytes_and_offsets
+from mining.text.strings import bytes_and_offsets, places_in
 
 
 @dataclass(frozen=True)
@@ -52,15 +52,12 @@ class Tokens:
 
     def leading(self, counts: NDArray[Any]) -> NDArray[np.int64]:
         """The positions in `ids` of the first `counts[i]` tokens of each document i."""
-        shifts = np.repeat(self.offsets[:-1] - (np.cumsum(counts) - counts), counts)
-        positions: NDArray[np.int64] = shifts + np.arange(len(shifts))
-        return positions
+        return places_in(self.offsets[:-1], self.offsets[:-1] + counts)[0]
 
     def stretches(self, starts: NDArray[Any], stops: NDArray[Any]) -> Tokens:
         """A document for each stretch of `ids`."""
-        offsets = np.concatenate([[0], np.cumsum(stops - starts)])
-        places = np.repeat(starts - offsets[:-1], stops - starts) + np.arange(offsets[-1])
-        return Tokens(self.vocabulary, self.ids[places], offsets.astype(np.int32))
+        places, offsets = places_in(starts, stops)
+        return Tokens(self.vocabulary, self.ids[places], offsets)
 
     def sum_by_document(self, value_of_token: NDArray[Any]) -> NDArray[np.float64]:
         """Add up, left to right, a value given for each entry of the vocabulary."""

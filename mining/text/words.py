@@ -18,7 +18,7 @@ from mining.text import foreign_stopwords, stopwords
 from mining.text.gaps import Gaps
 from mining.text.hashing import Hashes, hash_64
 from mining.text.language_codes import ENGLISH
-from mining.text.strings import as_mask, bytes_and_offsets, holds, is_among, matches, slices
+from mining.text.strings import as_mask, bytes_and_offsets, holds, is_among, matches, places_in, slices
 from mining.text.tokens import Tokens
 from mining.text.unspaced import has_unspaced, spaced
 
@@ -84,7 +84,7 @@ class Words:
         codes = [ENGLISH, *sorted(set(pc.unique(languages).to_pylist()) - {ENGLISH})]
         numbers = pc.index_in(languages, pa.array(codes, languages.type)).to_numpy().astype(np.int64)
         starts, lengths = tokens.offsets[:-1][is_moved], tokens.lengths[is_moved]
-        positions = np.repeat(starts - (lengths.cumsum() - lengths), lengths) + np.arange(lengths.sum())
+        positions = places_in(starts, starts + lengths)[0]
         encoded = pa.array(np.repeat(numbers * size, lengths) + tokens.ids[positions]).dictionary_encode()
         entries, places = np.unique(encoded.dictionary.to_numpy(), return_inverse=True)
         ids = tokens.ids.copy()

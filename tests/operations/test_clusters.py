@@ -20,6 +20,8 @@ from mining.store.folder import Folder
 from tests import services
 from tests.services import wait_until
 
+pytestmark = pytest.mark.system
+
 on_minio = pytest.mark.parametrize("bucket", ["minio"], indirect=True)
 
 SCRIPT = """

@@ -22,6 +22,8 @@ from tests.proxy import FAULTS, at_random, proxy
 from tests.services import wait_until
 from tests.tables import assert_same_results
 
+pytestmark = pytest.mark.system
+
 on_minio = pytest.mark.parametrize("bucket", ["minio"], indirect=True)
 
 

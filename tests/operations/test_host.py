@@ -4,6 +4,10 @@ import json
 import subprocess
 import sys
 
+import pytest
+
+pytestmark = pytest.mark.system
+
 SCRIPT = """
 import copy, gc, json, locale, logging, multiprocessing, os, random, signal, sys, threading, warnings
 from concurrent.futures import ThreadPoolExecutor

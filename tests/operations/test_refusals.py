@@ -138,6 +138,16 @@ def test_a_folder_whose_name_is_not_utf8(tmp_path):
     assert out.read_table("a.parquet") == table
 
 
+def test_a_first_run_says_that_it_compiles_and_a_later_one_does_not(tmp_path):
+    script = (
+        "import logging, pyarrow as pa; from mining.text.hashing import hash_64\n"
+        "logging.basicConfig(level='INFO'); hash_64(pa.array(['a'])); hash_64(pa.array(['b']))"
+    )
+    options = {"env": os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}, "stderr": subprocess.STDOUT}
+    said = [subprocess.check_output([sys.executable, "-c", script], **options) for _ in range(2)]
+    assert [output.count(b"Compiling") for output in said] == [1, 0]
+
+
 def test_loops_are_compiled_where_no_cache_can_be_written():
     script = (
         "import pyarrow as pa; from mining.text.hashing import hash_64; print(len(hash_64(pa.array(['a']))))\n"

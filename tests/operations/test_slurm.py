@@ -8,6 +8,8 @@ import pytest
 
 from tests import services
 
+pytestmark = pytest.mark.system
+
 
 def test_on_real_slurm():
     """Slurm listens on fixed ports, so its tests run in a network namespace of their own."""

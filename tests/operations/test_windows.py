@@ -9,6 +9,8 @@ import pytest
 
 from mining.store.folder import Folder
 
+pytestmark = pytest.mark.system
+
 # Every process of the job starts with this. Breaches are also printed, since clearing up ignores errors.
 RULES = """
 import contextlib, fcntl, os, sys

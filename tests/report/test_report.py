@@ -13,6 +13,7 @@ from mining.report import figures, summary_html, write_report
 from mining.report.sections import build_sections
 from mining.report.stored import Stored
 from mining.store.folder import Folder
+from tests.services import NO_SPACY_MODEL
 
 
 def sections_of(results):
@@ -148,7 +149,7 @@ def test_what_is_new_comes_first_after_an_update_and_a_refit(demo_rows, tmp_path
 
 
 def test_names_and_tags_equal_the_tables_and_a_sample_is_said_to_be_one(demo_rows, tmp_path):
-    pytest.importorskip("en_core_web_sm")
+    pytest.importorskip("en_core_web_sm", reason=NO_SPACY_MODEL)
     results = mining.run(demo_rows[:200], tmp_path, only="entities,pos", tag_sample=0.5)
     sections, specs = sections_of(results), specs_of(results)
     places = results.table("entities").query("kind == 'place'")[:15]

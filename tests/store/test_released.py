@@ -11,6 +11,7 @@ import pytest
 
 import mining
 from mining.demo import generate
+from tests.services import NO_SPACY_MODEL
 
 RELEASED = Path(__file__).with_name("released")
 
@@ -40,7 +41,7 @@ def test_they_can_be_searched_and_reported(out, headlines):
 
 @pytest.mark.parametrize("refit", [False, True])
 def test_an_update_adds_to_them_as_to_new_results(out, refit, tmp_path):
-    pytest.importorskip("en_core_web_sm")
+    pytest.importorskip("en_core_web_sm", reason=NO_SPACY_MODEL)
     stored = mining.open(out).table("documents", ["date", "text"])
     new = generate(100, seed=1).select(["publish_date", "headline_text"]).to_pandas()
     night = [new, stored.tail(20)]

@@ -21,6 +21,7 @@ from mining.features.tagging.casing import has_natural_case
 from mining.features.tagging.known import known_names, name_of
 from mining.features.tagging.lexicon import WIRE_LABELS, natural_form
 from mining.text.companies import SURE_FORMS
+from mining.text.strings import as_mask, holds, is_among, matches, substrings
 from mining.text.tokens import Tokens
 
 OTHER = "other"
@@ -50,15 +51,15 @@ class Cue(IntEnum):
 _KIND_OF_TYPE = {"PERSON": "person", "PER": "person", "GPE": "place", "LOC": "place", "ORG": "organisation"}
 _AMOUNTS = frozenset(["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"])
 _TITLES = "mr mrs ms dr president senator sen governor gov mayor premier minister pm judge coach chancellor"
-_CUES = {"in": Cue.AFTER_IN, "near": Cue.AFTER_IN} | dict.fromkeys(_TITLES.split(), Cue.AFTER_TITLE)
-_LONGEST_CUE = max(map(len, _CUES)) + 3
+_LONGEST_CUE = max(map(len, _TITLES.split())) + 3
 _LABEL = rf"(?:[A-Z]+ )?(?:{WIRE_LABELS})-|UPDATE \d-|[A-Z]{{5,}}-(?=[A-Z][a-z])"
 _AROUND_A_NAME = re.compile(
     rf"""(?:["'( ]|[Tt]he |(?:Mrs?|Ms|President|Senator)\.? |{_LABEL})*(.+?)(?:'[sS]|["',:; -])*""", re.DOTALL
 )
-_COMPANY = re.compile(rf"(?i) (?:{SURE_FORMS}|llc)\b")
+_COMPANY = rf"(?i) (?:{SURE_FORMS}|llc)\b"
 _LONGEST_NAME = 200
 _LONGEST_HEADLINE = 300  # characters
+_TRIMMED = pa.struct({"first": pa.int32(), "last": pa.int32(), "name": pa.string(), "is_ordinary": pa.bool_()})
 _FOUND = pa.schema(
     {"name": pa.string(), "spelling": pa.string(), "case": pa.int8(), "cue": pa.int8(), "own_kind": pa.string()}
 )
@@ -84,51 +85,76 @@ def find_mentions(
         mentions = _overrule(mentions, find_aliases(pc.if_else(found.is_valid(), cleaned, ""), aliases))
 
     positions, starts, ends = (np.asarray(mentions[name]).copy() for name in ("position", "start", "end"))
-    originals = texts.to_pylist()
     for position in np.intersect1d(positions, np.flatnonzero(pc.not_equal(texts, cleaned))):
         own = slice(*positions.searchsorted([position, position + 1]))
         moved = in_original(
-            originals[position], cleaned[position].as_py(), list(zip(starts[own], ends[own], strict=True))
+            texts[position].as_py(), cleaned[position].as_py(), list(zip(starts[own], ends[own], strict=True))
         )
         starts[own], ends[own] = np.transpose(moved)
-    places = zip(positions.tolist(), starts.tolist(), ends.tolist(), strict=True)
-    written = pa.array([originals[position][start:end] for position, start, end in places], pa.string())
-    placed = {"position": positions, "start": starts, "end": ends, "text": written}
+    placed = {"position": positions, "start": starts, "end": ends, "text": substrings(texts, positions, starts, ends)}
     return pa.table(placed | {name: mentions[name] for name in ("type", *_FOUND.names)})
 
 
 def _describe(spans: pa.Table, cleaned: pa.StringArray) -> pa.Table:
     """Each span's `name`, which is null for an amount, its `spelling` and that's `case`, and its `cue`."""
     is_mixed = ~np.asarray(pc.or_(pc.utf8_is_lower(cleaned), pc.utf8_is_upper(cleaned)))
-    cases = np.where(has_natural_case(Tokens.split(cleaned)), Case.NATURAL, is_mixed * Case.TITLE).tolist()
-    texts, last_position = cleaned.to_pylist(), -1
-    rows: list[tuple[str | None, str, int, Cue, str]] = []
-    introduced: dict[str, tuple[str, str]] = {}
-    for position, start, end, label, tagged in zip(
-        *(spans[column].to_pylist() for column in ("position", "start", "end", "type", "name")), strict=True
-    ):
-        text, case, (first, last, name, is_ordinary) = texts[position], cases[position], _trim(tagged, start == 0)
-        spelling = text[start + first : start + last].replace("\n", " ") if case else tagged[first:last]
-        if label in _AMOUNTS or not name:
-            rows.append((None, spelling, case, Cue.NONE, ""))
-            continue
-        if position != last_position:
-            introduced, last_position = {}, position
-        # An article gives a person's name in full, and the surname from then on. In a headline those are two people.
-        if name in introduced:
-            name, spelling = introduced[name]
-        elif " " in name and label == "PERSON" and len(text) > _LONGEST_HEADLINE:
-            introduced[name.rpartition(" ")[2]] = name, spelling
-        is_label = start == 0 and spelling.isupper() and (not case or "-" in text[end - 1 : end + 2])
-        cue = Cue.ORDINARY if is_ordinary else Cue.LABEL if is_label else _cue(text, start + first, start + last)
-        rows.append((name, spelling, case, cue, ""))
-    columns = zip(*rows, strict=True) if rows else [()] * len(_FOUND)
-    return pa.table(
-        [pa.array(column, field.type) for column, field in zip(columns, _FOUND, strict=True)], schema=_FOUND
-    )
+    rows, starts, ends = (np.asarray(spans[name]) for name in ("position", "start", "end"))
+    cases = np.where(has_natural_case(Tokens.split(cleaned)), Case.NATURAL, is_mixed * Case.TITLE)[rows]
+    tagged = spans["name"].combine_chunks()
+    trimmed = _trim_each(tagged, starts == 0)
+    firsts, lasts = np.asarray(trimmed["first"]), np.asarray(trimmed["last"])
+    written = pc.replace_substring(substrings(cleaned, rows, starts + firsts, starts + lasts), "\n", " ")
+    spellings = pc.if_else(cases > 0, written, substrings(tagged, np.arange(len(rows)), firsts, lasts))
+    is_named = ~is_among(spans["type"], _AMOUNTS) & as_mask(pc.not_equal(trimmed["name"], ""))
+    names = pc.if_else(is_named, trimmed["name"], None)
+    meant = _introductions(names, spans["type"], rows, np.asarray(pc.utf8_length(cleaned))[rows] > _LONGEST_HEADLINE)
+    names, spellings = names.take(meant), spellings.take(meant)
+
+    is_label = (starts == 0) & as_mask(pc.utf8_is_upper(spellings))
+    is_label &= (cases == Case.NONE) | holds(substrings(cleaned, rows, ends - 1, ends + 2), "-")
+    starts, ends = starts + firsts, starts + lasts
+    before = substrings(cleaned, rows, starts - _LONGEST_CUE, starts)
+    cues = {
+        Cue.NONE: ~is_named,
+        Cue.ORDINARY: as_mask(trimmed["is_ordinary"]),
+        Cue.LABEL: is_label | holds(substrings(cleaned, rows, ends, ends + 1), ":"),
+        Cue.COMPANY: matches(substrings(cleaned, rows, starts, ends + _LONGEST_CUE), _COMPANY),
+        Cue.AFTER_IN: _ends_in(before, "in near"),
+        Cue.AFTER_TITLE: _ends_in(before, _TITLES),
+    }
+    cue = np.select(list(cues.values()), list(cues), Cue.NONE)
+    return pa.table([names, spellings, cases, cue, pa.repeat("", len(rows))], schema=_FOUND)
 
 
-@lru_cache(maxsize=2**16)
+def _ends_in(texts: pa.StringArray, words: str) -> NDArray[np.bool_]:
+    return matches(texts, rf"(?i)(?:^|\s)(?:{'|'.join(words.split())})\.*\s*$")
+
+
+def _introductions(
+    names: pa.Array, types: pa.Array, rows: NDArray[np.int64], is_in_article: NDArray[np.bool_]
+) -> NDArray[np.intp]:
+    """The span whose name each one takes: mostly itself.
+
+    An article gives a person's name in full, and the surname from then on. In a headline those are two people.
+    """
+    meant, introduced = np.arange(len(rows)), dict[tuple[int, str], int]()
+    spans = np.flatnonzero(is_in_article & as_mask(names.is_valid()))
+    for span, name, label in zip(spans, names.take(spans).to_pylist(), types.take(spans).to_pylist(), strict=True):
+        if (rows[span], name) in introduced:
+            meant[span] = introduced[rows[span], name]
+        elif " " in name and label == "PERSON":
+            introduced[rows[span], name.rpartition(" ")[2]] = span
+    return meant
+
+
+def _trim_each(spans: pa.StringArray, opens_text: NDArray[np.bool_]) -> pa.Table:
+    distinct = spans.dictionary_encode()
+    codes, places = np.unique(np.asarray(distinct.indices) * 2 + opens_text, return_inverse=True)
+    trimmed = list(map(_trim, distinct.dictionary.take(codes // 2).to_pylist(), (codes % 2 == 1).tolist()))
+    return pa.Table.from_struct_array(pa.array(trimmed, _TRIMMED).take(places))
+
+
+@lru_cache(maxsize=2**18)
 def _trim(span: str, opens_text: bool) -> tuple[int, int, str, bool]:
     """Where the name is in a span such as "the BBC's" or "BRIEF-BBC", the name, and whether it is ordinary words."""
     inner = _AROUND_A_NAME.fullmatch(span) if len(span) <= _LONGEST_NAME else None
@@ -145,15 +171,6 @@ def _trim(span: str, opens_text: bool) -> tuple[int, int, str, bool]:
 @cache
 def _possessive_names() -> frozenset[str]:
     return frozenset(name for name, known in known_names().items() if known.spelling.endswith("'s"))
-
-
-def _cue(text: str, start: int, end: int) -> Cue:
-    if text[end : end + 1] == ":":
-        return Cue.LABEL
-    if _COMPANY.search(text, start, end + _LONGEST_CUE):
-        return Cue.COMPANY
-    before = text[max(start - _LONGEST_CUE, 0) : start].split()
-    return _CUES.get(before[-1].lower().rstrip("."), Cue.NONE) if before else Cue.NONE
 
 
 def _overrule(mentions: pa.Table, found: pa.Table) -> pa.Table:

@@ -17,6 +17,8 @@ _PIECE = re.compile(r"\w+|.")
 
 def in_original(original: str, cleaned: str, spans: Sequence[Span]) -> list[Span]:
     """Most cleaning stays within a word, so each word is cleaned and aligned alone. That gives a draft of `cleaned`."""
+    if original.startswith(cleaned) and original[len(cleaned) :][:1].isspace():
+        return list(spans)
     words = [(word, tidy) for word in re.finditer(r"\S+", original) if (tidy := _clean_word(word[0]))]
     if not words:
         return [(0, len(original))] * len(spans)

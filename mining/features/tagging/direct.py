@@ -127,14 +127,9 @@ class Runner:
         with in_turn:
             if len(self._tokenizer.vocab) > _LEXEMES_KEPT:
                 self._tokenizer = self._plain_tokenizer()
-            values = np.concatenate(
-                [
-                    self._tokenizer(" ".join(words[start : start + _WORDS_A_CALL].to_pylist()) + " ").to_array(
-                        ["ORTH", *attributes]
-                    )
-                    for start in range(0, len(words), _WORDS_A_CALL)
-                ]
-            )
+            batches = (words[at : at + _WORDS_A_CALL].to_pylist() for at in range(0, len(words), _WORDS_A_CALL))
+            docs = (self._tokenizer(" ".join(batch) + " ") for batch in batches)
+            values = np.concatenate([doc.to_array(["ORTH", *attributes]) for doc in docs])
             spellings, places = np.unique(values[:, 0], return_inverse=True)
             texts = pa.array(map(self._tokenizer.vocab.strings.__getitem__, spellings.tolist()), pa.string())
         return texts.take(places), values[:, 1:]

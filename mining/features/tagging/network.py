@@ -20,7 +20,7 @@ _BLOCK = 256  # rows in every matrix product, so that a text's rounding does not
 _VARIANCE_FLOOR = 1e-8
 
 # A layer is a convolution over three words. Winograd's F(4, 3) gives a tile of four rows with six products, not twelve.
-_TILE, _TILES = 4, 96
+_TILE, _TILES = 4, 256
 _TO_PRODUCTS = np.array(
     [
         [4, 0, -5, 0, 1, 0],
@@ -243,9 +243,9 @@ def _maxout(scores: Floats, biases: Floats, best: Floats) -> None:
     for j in range(width):
         best[j] = scores[j] + biases[0, j]
     for piece in range(1, pieces):
-        of_piece = scores[piece * width :]
         for j in range(width):
-            best[j] = max(best[j], of_piece[j] + biases[piece, j])
+            score = scores[np.uint64(piece * width + j)] + biases[piece, j]
+            best[j] = score if score > best[j] else best[j]
 
 
 @vectorised

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from mining.features.tagging import direct
 from mining.features.tagging.model import borrowed, components, load
 from mining.text.sentences import ends_sentence, joined
+from mining.text.strings import substrings
 from mining.text.tokens import Tokens
 
 FOUND = {
@@ -85,13 +86,9 @@ def _describe(docs: list[tuple[int, Any]], name: str) -> Iterator[dict[str, Any]
 def _place(spans: pa.Table, passages: pa.StringArray, firsts: NDArray[np.intp]) -> pa.Table:
     """Spell each span out, and count its ends from the start of its text."""
     owners, starts, ends = (np.asarray(spans[name]) for name in ("passage", "start", "end"))
-    strings = passages.to_pylist()
-    names = [
-        strings[i][start:end] for i, start, end in zip(owners.tolist(), starts.tolist(), ends.tolist(), strict=True)
-    ]
     before = np.concatenate([[0], np.cumsum(np.asarray(pc.utf8_length(passages)) + 1)])
     shifts = (before[:-1] - np.repeat(before[firsts[:-1]], np.diff(firsts)))[owners]
-    placed = {"start": starts + shifts, "end": ends + shifts, "name": pa.array(names, pa.string())}
+    placed = {"start": starts + shifts, "end": ends + shifts, "name": substrings(passages, owners, starts, ends)}
     return pa.table({"passage": owners, "type": spans["type"], **placed})
 
 

@@ -1,12 +1,12 @@
 import pytest
 
-REASON = "spaCy's English model is not installed: python -m spacy download en_core_web_sm"
+from tests.services import NO_SPACY_MODEL
 
 
 @pytest.fixture(scope="session")
 def nlp():
     """spaCy's own pipeline, as an oracle. Like a run, it leaves out the parser."""
-    pytest.importorskip("en_core_web_sm", reason=REASON)
+    pytest.importorskip("en_core_web_sm", reason=NO_SPACY_MODEL)
     return pytest.importorskip("spacy").load("en_core_web_sm", exclude=["parser"])
 
 

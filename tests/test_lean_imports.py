@@ -1,0 +1,36 @@
+"""The command loads only what a job uses, and the rest of each library still works when it is asked for."""
+
+import json
+import subprocess
+import sys
+
+SCRIPT = """
+import json, sys
+from mining.lean_imports import import_leanly
+import_leanly()
+import mining
+
+unused = ["scipy.stats._stats_py", "sklearn.linear_model", "distributed.client", "dask_ml.model_selection"]
+results = mining.run(sys.argv[1], sys.argv[2], only="clusters", clusters=5, report=False)
+loaded = [name for name in unused if name in sys.modules]
+
+from distributed import Client
+from dask_ml.cluster import SpectralClustering
+from scipy.stats import *
+from sklearn.metrics import adjusted_rand_score
+import sklearn.cluster
+
+facts = [rankdata([5, 1]).tolist(), adjusted_rand_score([0, 1], [1, 0]), hasattr(sklearn.cluster, "absent")]
+print(json.dumps([loaded, facts, results.table("documents")["cluster"].tolist()]))
+"""
+
+
+def test_a_job_gives_the_same_with_less_loaded(demo_csv, tmp_path):
+    import mining
+
+    output = subprocess.check_output([sys.executable, "-c", SCRIPT, demo_csv, tmp_path / "lean"])
+    loaded, facts, clusters = json.loads(output)
+    whole = mining.run(demo_csv, tmp_path / "whole", only="clusters", clusters=5, report=False)
+    assert loaded == []
+    assert facts == [[2, 1], 1, False]
+    assert clusters == whole.table("documents")["cluster"].tolist()
