@@ -72,7 +72,7 @@ def _send(first_places: list[ByWeek], positions: list[int], partition: Partition
 
     columns = {name: column(name, pa.string()) for name in ("source", "text", "language", "outlet")}
     columns |= {name: partition.column(name) for name in ("row", "date", "is_duplicate")}
-    columns |= {"cleaned": partition.cleaned, "tone": column("tone", pa.float64())}
+    columns |= {"cleaned": partition.cleaned, "text_key": partition.keys, "tone": column("tone", pa.float64())}
     columns["position"] = (
         positions[partition.index] + np.arange(len(partition)) if positions else partition.column(_POSITION)
     )

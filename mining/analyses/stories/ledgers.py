@@ -10,12 +10,18 @@ import pyarrow as pa
 from mining.analyses.stories.chaining import Chapters
 from mining.analyses.stories.windows import Window
 from mining.steps import LASTING
+from mining.store.commits import Snapshot
+from mining.store.folder import Folder
 from mining.store.ledger import Ledger, slice_keys
 
-TERMS = "ledgers/story_terms"  # by window: additions to its `TermCounts`
+TERMS = "ledgers/story_terms"  # by window: additions to its `WindowTerms`
 CHAPTERS = f"{LASTING}/story_chapters"  # by window; a later entry for the same story replaces an earlier one
-PLACED = "ledgers/story_rows"  # by window: the `place` in it of each row that has a `story`
+PLACED = f"{LASTING}/story_texts"  # by window: the `text_key` and `story` of each row that has one
 TOTALS = "ledgers/story_totals"  # by story: additions to its totals, for each window, date and outlet
+
+
+def stored_in(snapshot: Snapshot | None, name: str, out: Folder) -> Ledger:
+    return Ledger(out, snapshot.ledger(name) if snapshot else {})
 
 
 def by_window(ledger: Ledger, windows: Iterable[Window]) -> dict[Window, pa.Table]:

@@ -1,4 +1,4 @@
-"""Keeping ids through a refit, which finds every story afresh."""
+"""Keeping ids through `--refit` and `forget`, which find every story afresh."""
 
 from collections import Counter
 

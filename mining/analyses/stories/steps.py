@@ -58,7 +58,9 @@ def _place_rows(corpus: Corpus, journal: Journal, calendar: WeekCalendar, earlie
     workspace, runs = corpus.workspace, calendar.in_batches(calendar.grown_since(earlier))
     batches = [tasks.WindowBatch(number, windows) for number, windows in enumerate(runs)]
     items = list(map(together, batches, gather(corpus, journal, earlier, runs) if runs else []))
-    stored_terms, placed = journal.ledger(ledgers.TERMS), journal.ledger(ledgers.PLACED)
+    # Whatever an update does, even a refit that it starts itself, the published stories stand.
+    standing = journal.previous if workspace.command == "update" else None
+    stored_terms, placed = journal.ledger(ledgers.TERMS), ledgers.stored_in(standing, ledgers.PLACED, journal.out)
     read = corpus.storage.keep(tasks.count_terms, items, workspace, earlier, placed, label="count terms by week")
     journal.extend_ledger(ledgers.TERMS, (parts for parts, _ in read))
 
@@ -71,28 +73,30 @@ def _place_rows(corpus: Corpus, journal: Journal, calendar: WeekCalendar, earlie
     grouped = corpus.storage.keep(tasks.group, items, calendar, label="group headlines")
 
     groups = zip(chain.from_iterable(runs), chain.from_iterable(found for found, _ in grouped), strict=True)
-    stories = _link_all(dict(groups), calendar, corpus, journal)
+    stories = _link_all(dict(groups), calendar, standing, corpus, journal)
     items = [
         together(batch, *rows, *kept, [stories[window] for window in batch.windows])
         for batch, (_, rows), (_, kept) in zip(batches, read, grouped, strict=True)
     ]
     chapters = journal.ledger(ledgers.CHAPTERS)
-    return corpus.engine.map(tasks.place, items, workspace, calendar, chapters, label="place headlines")
+    return corpus.engine.map(tasks.place, items, workspace, calendar, earlier, chapters, label="place headlines")
 
 
 def _link_all(
-    groups: dict[Window, pa.Table], calendar: WeekCalendar, corpus: Corpus, journal: Journal
+    groups: dict[Window, pa.Table], calendar: WeekCalendar, standing: Snapshot | None, corpus: Corpus, journal: Journal
 ) -> StoriesOfGroups:
     """Go through the windows in order of time, and add their chapters to the ledger."""
-    known = ledgers.read_chapters(journal.ledger(ledgers.CHAPTERS), chain.from_iterable(map(calendar.near, groups)))
-    last_id, stories, written = _last_id(journal.history), {}, {}
+    ledger = ledgers.stored_in(standing, ledgers.CHAPTERS, journal.out)
+    known = ledgers.read_chapters(ledger, chain.from_iterable(map(calendar.near, groups)))
+    last_id, stories = _last_id(standing), {}
     for window, found in groups.items():
         running, is_open = Running.near(window, calendar, known), window == calendar.open_window
-        stories[window], written[window] = link(window, found, running, last_id, is_open)
-        known[window] = ledgers.latest(pa.concat_tables([known.get(window, CHAPTERS.empty_table()), written[window]]))
+        stories[window], new = link(window, found, running, last_id, is_open)
+        known[window] = ledgers.latest(pa.concat_tables([known.get(window, CHAPTERS.empty_table()), new]))
         last_id = int(stories[window].max(initial=last_id))
 
-    if not journal.is_update and journal.previous and (last_old_id := _last_id(journal.previous)):
+    written = {window: known[window] for window in groups}
+    if not standing and journal.previous and (last_old_id := _last_id(journal.previous)):
         ids = _inherit(written, last_id, journal.previous)
         stories = {window: np.where(each > 0, ids[each], each) for window, each in stories.items()}
         for window, each in written.items():
@@ -105,7 +109,7 @@ def _link_all(
 
 
 def _inherit(found: Chapters, count: int, previous: Snapshot) -> NDArray[np.int32]:
-    calendar, ledger = _calendar_of(previous), Ledger(previous.out, previous.ledger(ledgers.CHAPTERS))
+    calendar, ledger = _calendar_of(previous), ledgers.stored_in(previous, ledgers.CHAPTERS, previous.out)
     old = ledgers.read_chapters(ledger, calendar.grown_since(WeekCalendar.of(None)))
     return inherited_ids(found, count, old, calendar, _last_id(previous))
 

@@ -8,6 +8,7 @@ from itertools import chain
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from mining.algorithms.vectors import from_codes, to_vectors
@@ -25,7 +26,7 @@ from mining.engine.storage import Keep
 from mining.features.meaning.rows import COLUMN
 from mining.store.ledger import FileRows, Ledger, slice_keys
 
-_OF_A_MEMBER = ["key", "source", "row", "position", "date", "outlet", "is_duplicate", "tone"]
+_OF_A_MEMBER = ["key", "text_key", "source", "row", "position", "date", "outlet", "is_duplicate", "tone"]
 
 
 @dataclass(frozen=True)
@@ -54,15 +55,15 @@ def count_terms(
     earlier: WeekCalendar,
     placed: Ledger,
 ) -> FileRows:
-    """Keep the rows, each with its words and the `story` that it is already in, and their lexicon."""
+    """Keep the rows, each with its words and the `story` that its text is already in, and their lexicon."""
     batch, pieces = item
     rows = pa.concat_tables(piece for piece in chain.from_iterable(pieces) if len(piece))
     rows = rows.sort_by("key").combine_chunks()
     words, lexicon = read_words(rows["cleaned"].chunk(0), rows["language"].chunk(0), workspace.settings)
     stories = np.full(len(rows), -1, np.int32)
-    for window, entries in ledgers.by_window(placed, filter(earlier.size, batch.windows)).items():
-        start = np.asarray(rows["key"]).searchsorted(np.uint64(window.key))
-        stories[start + np.asarray(entries["place"])] = entries["story"]
+    for window, entries in ledgers.by_window(placed, batch.windows).items():
+        own = np.flatnonzero(np.asarray(rows["key"]) == window.key)
+        stories[own] = entries["story"].take(pc.index_in(rows["text_key"].take(own), entries["text_key"])).fill_null(-1)
     rows = pa.table({name: table[name] for table in (rows, words) for name in table.column_names} | {"story": stories})
     keep(rows.drop_columns(["cleaned", "language"]))
     keep(lexicon)
@@ -100,6 +101,7 @@ def place(
     item: tuple[WindowBatch, pa.Table, pa.Table, pa.Table, pa.Table, list[NDArray[np.int32]]],
     workspace: Workspace,
     calendar: WeekCalendar,
+    earlier: WeekCalendar,
     all_chapters: Ledger,
 ) -> Placed:
     """Give rows their stories: that of their group, or else one that they match. A row never leaves its story."""
@@ -113,10 +115,10 @@ def place(
         lone, running = np.flatnonzero((stories < 0) & ~wordings.is_daily), Running.near(window, calendar, chapters)
         stories[lone] = attach(Profiles(words[lone], wordings.terms), wordings.days[lone], window, running)
 
-        places = np.flatnonzero((stories[wordings.of_row] >= 0) & (np.asarray(wordings.rows["story"]) < 0))
+        is_listed = (np.arange(len(wordings.rows)) < earlier.size(window)) & (np.asarray(wordings.rows["story"]) >= 0)
+        places = np.flatnonzero((stories[wordings.of_row] >= 0) & ~is_listed)
         joining = stories[wordings.of_row[places]].astype(np.int32)
-        new = wordings.rows.select(_OF_A_MEMBER).take(places)
-        added.append(new.append_column("place", pa.array(places, pa.int32())).append_column("story", pa.array(joining)))
+        added.append(wordings.rows.select(_OF_A_MEMBER).take(places).append_column("story", pa.array(joining)))
         descriptions.append(ledgers.keyed(window, describe(wordings, words, stories, np.unique(joining))))
     members = pa.concat_tables(added)
 
@@ -125,7 +127,7 @@ def place(
 
     return Placed(
         write("story_members", members.select(["source", "row", "story", "position"])),
-        write(ledgers.PLACED, members.select(["key", "place", "story"])),
+        write(ledgers.PLACED, members.select(["key", "text_key", "story"])),
         write(ledgers.TOTALS, totals_of(members, workspace.settings)),
         pa.concat_tables(descriptions),
     )

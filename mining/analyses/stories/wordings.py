@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from propcache.api import cached_property
 from scipy.sparse import csr_array
 
+from mining.analyses.stories.nations import with_names_of_nations
 from mining.analyses.stories.profiles import best_of_each
 from mining.analyses.stories.windows import weekdays_of
 from mining.settings.text import TextSettings
@@ -23,7 +24,7 @@ from mining.text.terms import Terms
 from mining.text.tokens import Tokens
 from mining.text.words import Words, split_words
 
-_SEASONS = "spring|summer|autumn|fall|winter|holidays?|half|year|week|today"
+_SEASONS = "spring|summer|autumn|fall|winter|seasons?|holidays?|christmas|xmas|easter|half|year|week|today"
 _PREPOSITIONS = "amid|amidst|despite|following|near|since|toward|towards|without"  # beside the stop words
 _LABEL = r"^(?P<label>[^:|]{1,40}(?:: | \| ))"
 # A filing has the wires' mark for one, or fields as in "Acme plc - Form 8.3 - Zenith Ltd". It is given no words.
@@ -40,7 +41,8 @@ def read_words(texts: pa.StringArray, languages: pa.StringArray, settings: TextS
     tokens = words.tokens.where(is_news & (_places(words.tokens) < _MOST_WORDS))
     is_date = matches(tokens.vocabulary, f"^(?:{CALENDAR_WORDS}|{_SEASONS})$")
     is_routine = is_date | matches(tokens.vocabulary, f"^(?:{COMPANY_MARKS})$")
-    terms = Terms.of(words, settings.model_copy(update={"word_pairs": False})).hashes
+    named = replace(words, tokens=replace(words.tokens, vocabulary=with_names_of_nations(tokens.vocabulary)))
+    terms = Terms.of(named, settings.model_copy(update={"word_pairs": False})).hashes
     lexicon = {
         "word": tokens.vocabulary,
         "term": terms * ~is_routine,  # 0 for a word that has none
@@ -49,9 +51,8 @@ def read_words(texts: pa.StringArray, languages: pa.StringArray, settings: TextS
     }
     labels = pc.struct_field(pc.extract_regex(texts, _LABEL), "label").fill_null("").dictionary_encode()
     lengths = split_words(labels.dictionary).lengths[np.asarray(labels.indices)]
-    return pa.table({"words": pa.ListArray.from_arrays(tokens.offsets, tokens.ids), "label": lengths}), pa.table(
-        lexicon
-    )
+    of_rows = {"words": pa.ListArray.from_arrays(tokens.offsets, tokens.ids), "label": lengths}
+    return pa.table(of_rows), pa.table(lexicon)
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,18 @@ def test_a_refit_keeps_ids_and_gives_new_stories_new_ones(news, tmp_path):
     assert story_of(after, "zelda") > before.story.max()
 
 
+def test_a_refit_that_an_update_starts_itself_moves_no_published_row(news, tmp_path):
+    out, options = tmp_path / "out", {"only": "stories,clusters", "clusters": 2}
+    before = by_link(run(save(news[news.date.between(day(60), day(61))], tmp_path, 0), out, **options))
+    updated = update(save(news[~news.link.isin(before.index)], tmp_path, 1), out, **options)
+    assert any("refitted" in notice for notice in updated.notices)
+    assert_ids_last(before, after := by_link(updated))
+    assert story_of(after.drop(before.index), "blast") == story_of(before, "blast") > 0
+    assert story_of(after, "zelda") > before.story.max()
+    sizes = updated.table("stories").set_index("story").rows
+    assert sizes.to_dict() == after.story[after.story >= 0].value_counts().to_dict()
+
+
 def test_forgetting_keeps_the_other_ids_and_never_uses_one_again(news, tmp_path):
     out, is_blast = tmp_path / "out", news.event.isin(["blast", "previews"])
     files = [save(news[~is_blast], tmp_path, "rest"), save(news[is_blast], tmp_path, "blast")]
