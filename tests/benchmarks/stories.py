@@ -51,9 +51,9 @@ def nights(arguments, folder):
     for name, chosen in {"all": is_new, "in a story": is_new & ((full.story >= 0) | (nightly.story >= 0))}.items():
         print(f"B-cubed F1, the nights' rows, {name}: {100 * b_cubed(full.story[chosen], nightly.story[chosen]):.1f}")
     published = pd.concat(states).reset_index().drop_duplicates()
-    stayed = (nightly.story[published.position].to_numpy() == published.story).groupby(published.story).mean()
-    gone = ~stayed.index.isin(nightly.story)
-    print(f"{len(stayed)} ids published: {gone.sum()} withdrawn, {(stayed[~gone] < 0.5).sum()} lost most of their rows")
+    moved = nightly.story[published.position].to_numpy() != published.story
+    ids = set(published.story)
+    print(f"{len(ids)} ids published, {len(ids - set(nightly.story))} withdrawn; {moved.sum()} rows left their story")
 
 
 def time(arguments, folder):

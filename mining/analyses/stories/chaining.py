@@ -12,17 +12,19 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from mining.analyses.stories.grouping import FEWEST_WORDINGS, breaks_out
-from mining.analyses.stories.profiles import TERMS_KEPT, Profiles, best_of_each, heaviest, similar_pairs, sum_rows, unit
+from mining.algorithms.kmeans.centres import unit_rows
+from mining.analyses.stories.grouping import FEWEST_WORDINGS, TO_BEGIN, TO_GO_ON, breaks_out
+from mining.analyses.stories.profiles import TERMS_KEPT, Profiles, best_of_each, heaviest, similar_pairs, sum_rows
+from mining.analyses.stories.weighing import between, crowding_of
 from mining.analyses.stories.windows import WeekCalendar, Window
 
 _LEAST_LINK = 0.25  # the cosine of a group with the story that it continues
 _FADE_A_WEEK = 0.5  # of a chapter's weight in its story's profile
-_FADE_IN_A_GAP = 0.85  # of a match, for each week in which the story had no chapter
+# What is left of a match after a week with no chapter. In a thin corpus a story can go on unseen; not in a crowded one.
+_FADE_IN_A_GAP = (0.85, 0.7)
 _LEAST_ATTACHMENT = 0.2
 _FEWEST_TO_ATTRACT = 5
 _PACE_DAYS = 3
-_TO_BEGIN, _TO_GO_ON = 3, 12  # a group's evidence. One with less may join a story, but does not keep it going
 
 CHAPTERS = pa.schema(
     {
@@ -49,6 +51,7 @@ class Running:
     gaps: NDArray[np.int64]  # weeks to the nearest chapter
     wordings: NDArray[np.int64]
     pace: NDArray[np.float32]  # wordings a day, around each day of the window's week
+    crowding: float  # of the largest of those windows
 
     @classmethod
     def near(cls, window: Window, calendar: WeekCalendar, chapters: Chapters) -> Running:
@@ -59,9 +62,8 @@ class Running:
         mondays = np.repeat(np.array([other.monday - window.monday for other in distances], np.int64), sizes)
         ids, stories = np.unique(np.asarray(table["story"]), return_inverse=True)
         parts, days = Profiles.from_table(table), days_in(table)
-        nearness = np.exp(-abs(mondays[:, None, None] + np.arange(7)[:, None] - np.arange(7)) / _PACE_DAYS) / (
-            2 * _PACE_DAYS
-        )
+        days_apart = abs(mondays[:, None, None] + np.arange(7)[:, None] - np.arange(7))
+        nearness = np.exp(-days_apart / _PACE_DAYS) / (2 * _PACE_DAYS)
         return cls(
             ids,
             Profiles(sum_rows(parts.weights, stories, len(ids), _FADE_A_WEEK**gaps), parts.terms),
@@ -70,6 +72,7 @@ class Running:
             _reduce(np.minimum, gaps, stories),
             _reduce(np.add, days.sum(axis=1), stories),
             sum_rows(np.einsum("cd,cde->ce", days, nearness), stories, len(ids)),
+            crowding_of(max(map(calendar.size, distances), default=0)),
         )
 
 
@@ -78,21 +81,22 @@ def link(
 ) -> tuple[NDArray[np.int32], pa.Table]:
     """Each group's story, or -1, and the window's chapters. New stories are numbered after `last_id`.
 
-    `groups` has the `days`, `terms`, `weights` and `evidence` of each, and how many wordings are `free` of any story.
+    `groups` has the `days`, `terms`, `weights` and `evidence` of each, whether it `is_named`, and how many
+    wordings are `free` of any story.
     """
     days, profiles, evidence = days_in(groups), Profiles.from_table(groups), np.asarray(groups["evidence"])
-    best, starts = _continued(window, days, profiles, running), window.monday + (days > 0).argmax(axis=1)
+    best, starts = _continued(window, groups, profiles, running), window.monday + (days > 0).argmax(axis=1)
 
     def of_story(values: NDArray[Any], if_new: Any) -> NDArray[Any]:
         return np.append(values, if_new)[best]
 
     ids = of_story(running.ids, -1).astype(np.int32)
     # A story cannot be taken back, so a doubtful one waits until its week is over.
-    needed = _TO_GO_ON if is_open else _TO_BEGIN
+    needed = TO_GO_ON if is_open else TO_BEGIN
     new = np.flatnonzero((best < 0) & (evidence >= needed) & (np.asarray(groups["free"]) >= FEWEST_WORDINGS))
     ids[new[np.argsort(starts[new], kind="stable")]] = last_id + 1 + np.arange(len(new))
 
-    counts = (ids >= 0) & ((of_story(running.gaps, 0) == 0) | (evidence >= _TO_GO_ON))
+    counts = (ids >= 0) & ((of_story(running.gaps, 0) == 0) | (evidence >= TO_GO_ON))
     stories, places = np.unique(ids[counts], return_inverse=True)
     chapter_of = np.where(counts, stories.searchsorted(ids), -1)
     totals = sum_rows(days, chapter_of, len(stories)).astype(np.int64)
@@ -109,21 +113,23 @@ def link(
     return ids, pa.table(chapters, CHAPTERS)
 
 
-def _continued(window: Window, days: NDArray[np.int64], profiles: Profiles, running: Running) -> NDArray[np.intp]:
+def _continued(window: Window, groups: pa.Table, profiles: Profiles, running: Running) -> NDArray[np.intp]:
     """For each group, the place among the running stories of the one that it continues, or -1."""
     pairs = similar_pairs(*profiles.alongside(running.profiles), _LEAST_LINK)
     group, story = pairs.row, pairs.col
-    scores = pairs.data * _FADE_IN_A_GAP ** np.maximum(running.gaps[story] - 1, 0)
+    scores = pairs.data * between(_FADE_IN_A_GAP, running.crowding) ** np.maximum(running.gaps[story] - 1, 0)
 
-    counts, began, busiest = days[group], running.began[story] - window.monday, running.busiest[story]
+    counts, began, busiest = days_in(groups)[group], running.began[story] - window.monday, running.busiest[story]
     first, last = (counts > 0).argmax(axis=1), 6 - (counts[:, ::-1] > 0).argmax(axis=1)
     opening = np.take_along_axis(counts, np.minimum(first[:, None] + [0, 1], 6), axis=1).max(axis=1)
     # A story that breaks at a weekend is loud only on Monday.
     is_new_event = breaks_out(opening, busiest) & (began < first - np.where(first == 0, 2, 1))
     # A late file can bring what came before a story that broke out.
     is_prelude = breaks_out(busiest, counts.max(axis=1)) & (last < began - 1)
-    is_close = (scores > _LEAST_LINK) & ~is_new_event & ~is_prelude
-    return best_of_each(group[is_close], story[is_close], scores[is_close], len(days))
+    # After a quiet week, an ordinary word such as "stimulus" is as likely to be back for another reason.
+    has_lapsed = (running.gaps[story] > 1) & ~np.asarray(groups["is_named"])[group]
+    is_close = (scores > _LEAST_LINK) & ~is_new_event & ~is_prelude & ~has_lapsed
+    return best_of_each(group[is_close], story[is_close], scores[is_close], len(groups))
 
 
 def attach(wordings: Profiles, days: NDArray[np.int64], window: Window, running: Running) -> NDArray[np.int32]:
@@ -132,7 +138,7 @@ def attach(wordings: Profiles, days: NDArray[np.int64], window: Window, running:
     They do not change its profile, so a loose match cannot lead a story astray.
     """
     large = np.flatnonzero(running.wordings >= _FEWEST_TO_ATTRACT)
-    profiles = Profiles(unit(heaviest(running.profiles.weights[large], 2 * TERMS_KEPT)), running.profiles.terms)
+    profiles = Profiles(unit_rows(heaviest(running.profiles.weights[large], 2 * TERMS_KEPT)), running.profiles.terms)
     cosines = (wordings.weights @ profiles.over(wordings.terms).T).tocoo()
     wording, story, cosine = (
         each[cosines.data > _LEAST_ATTACHMENT / 2] for each in (cosines.row, large[cosines.col], cosines.data)

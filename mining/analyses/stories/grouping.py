@@ -11,39 +11,44 @@ from scipy.sparse import csr_array
 from mining.algorithms.linkage import average_linkage
 from mining.algorithms.top import highest
 from mining.algorithms.vectors import Vectors, unit
-from mining.analyses.stories.profiles import TERMS_KEPT, heaviest, similar_pairs, squares, sum_rows
-from mining.analyses.stories.weighing import Weights
+from mining.analyses.stories.profiles import TERMS_KEPT, has_own_name, heaviest, similar_pairs, squares, sum_rows
+from mining.analyses.stories.weighing import Weights, between
+from mining.analyses.stories.wordings import Wordings
 
 FEWEST_WORDINGS = 3
+TO_BEGIN, TO_GO_ON = 3, 12  # a group's evidence. One with less may join a story, but does not keep it going
 
 # Pairs go from a thin window to a crowded one, where more headlines are alike by chance.
 _LEAST_NEWS = (0.05, 0.1)  # of a wording's weight; one with less is not tried
 _LEAST_SIMILARITY = (0.14, 0.22)
-_SLIGHT = 0.01
+_SLIGHT = 0.01  # a word that could add less to a similarity is passed over
 _MEANING = 0.5  # its share of a similarity
 _ALIKE = 0.45  # the centres of two groups that are one
+_SAME_MEANING = 0.66  # the cosine of two centres that are one in other words
+_MOST_LEADERS = 100  # the largest groups, which alone are compared in that way
 _APART = 0.6  # the cosine in meaning below which two sides of a group are two events
-_WIDTH = 128
+_WIDTH = 128  # of the stand-in for meaning
 _LEAST_SHARED = 0.7  # the sum of a wording's cosines with the others of its group, in news alone
 _NEWS_SHARE = 0.45  # of all that they share
 _BY_CHANCE = 4  # the log-likelihood ratio that many terms reach by chance
-_LOUD_DAY = 8
+_TOGETHER, _TOGETHER_SHARE = 5, 0.4  # how many of a group must hold its second term, for that to count
+_LOUD_DAY = 8  # wordings
 
 Groups = NDArray[np.intp]
 """Each wording's group, numbered from 0, or -1."""
 
 
-def find_groups(uses: csr_array, weights: Weights, days: NDArray[np.int64], vectors: Vectors) -> Groups:
-    """`vectors` has each wording's meaning, and no columns where the job goes by words alone."""
-    words = weights.of(uses)
+def find_groups(wordings: Wordings, weights: Weights) -> Groups:
+    words, days = weights.of(wordings.uses), wordings.days
     news = weights.news_in(words)
-    tried = np.flatnonzero(words.multiply(news).sum(axis=1) >= weights.by_crowding(_LEAST_NEWS))
+    tried = np.flatnonzero(words.multiply(news).sum(axis=1) >= between(_LEAST_NEWS, weights.crowding))
     words, news = words[tried], news[tried]
-    vectors = vectors[tried] if vectors.shape[1] else _from_company(words)
-    least = weights.by_crowding(_LEAST_SIMILARITY)
+    vectors = wordings.meanings[tried] if wordings.meanings.shape[1] else _from_company(words)
+    least = between(_LEAST_SIMILARITY, weights.crowding)
     found = average_linkage(words * (1 - _MEANING) ** 0.5, vectors * _MEANING**0.5, least, _SLIGHT)
-    found = _part_namesakes(_only(found, _holds_together(found, words, news)), news, vectors, days[tried])
-    found = _cut_at_onsets(_join_alike(found, news, vectors), days[tried])
+    found = _only(found, _holds_together(found, words, news))
+    found = _part_namesakes(found, news, vectors, days[tried], wordings.is_nation)
+    found = _cut_at_onsets(_join_alike(found, news, vectors, wordings.may_be_name), days[tried])
     groups = np.full(len(days), -1)
     groups[tried] = _only(found, _holds_together(found, words, news))
     return groups
@@ -74,8 +79,7 @@ def _only(groups: Groups, is_kept: NDArray[np.bool_]) -> Groups:
 
 def _holds_together(groups: Groups, words: csr_array, news: csr_array) -> NDArray[np.bool_]:
     """For each group, whether its wordings share enough, and mostly in terms that surge. A mere subject does not."""
-    count, is_grouped = _count(groups), groups >= 0
-    sizes = np.bincount(groups[is_grouped], minlength=count)
+    count, sizes, is_grouped = _count(groups), _sizes(groups), groups >= 0
     in_news, in_all = (
         squares(sum_rows(each, groups, count)) - np.bincount(groups[is_grouped], squares(each)[is_grouped], count)
         for each in (news, words)
@@ -86,52 +90,70 @@ def _holds_together(groups: Groups, words: csr_array, news: csr_array) -> NDArra
 def evidence_of(groups: Groups, news: csr_array, weights: Weights) -> NDArray[np.float32]:
     """For each group, how far its three most surprising shared terms go beyond chance."""
     holders = sum_rows((news > 0).astype(np.float32), groups, _count(groups))
+    least = np.maximum(_TOGETHER, _TOGETHER_SHARE * _sizes(groups))
+    has_companion = heaviest(holders, 2).sum(axis=1) - heaviest(holders, 1).sum(axis=1) >= least
     holders.data = np.maximum((holders.data > 1) * holders.data * weights.evidence[holders.indices] - _BY_CHANCE, 0)
+    evidence = heaviest(holders, 3).sum(axis=1)
+    if weights.knows_usual:
+        # Chance makes a word surge now and then, but seldom two in the same headlines.
+        return np.asarray(np.maximum(evidence, TO_BEGIN * has_companion))
     # With nothing usual to go by, one shared word may be a mere subject. Only words that come together mark an event.
-    discounted = 0 if weights.knows_usual else heaviest(holders, 1).sum(axis=1)
-    return np.asarray(heaviest(holders, 3).sum(axis=1) - discounted)
+    return np.asarray(evidence - heaviest(holders, 1).sum(axis=1))
 
 
-def _part_namesakes(groups: Groups, news: csr_array, vectors: Vectors, days: NDArray[np.int64]) -> Groups:
+def _part_namesakes(
+    groups: Groups, news: csr_array, vectors: Vectors, days: NDArray[np.int64], is_nation: NDArray[np.bool_]
+) -> Groups:
     """Two storms in one week are told in the same words, but for a name each. Make them two groups."""
     groups, count = groups.copy(), _count(groups)
-    sizes = np.bincount(groups[groups >= 0])
-    waiting = [np.flatnonzero(groups == group) for group in np.flatnonzero(sizes > 2 * FEWEST_WORDINGS)]
+    waiting = [np.flatnonzero(groups == group) for group in np.flatnonzero(_sizes(groups) > 2 * FEWEST_WORDINGS)]
     while waiting:
         members = waiting.pop()
-        if (is_other := _other_event(news[members], vectors[members], days[members])) is not None:
+        if (is_other := _other_event(news[members], vectors[members], days[members], is_nation)) is not None:
             groups[members[is_other]], count = count, count + 1
             waiting += [members[is_other], members[~is_other]]
     return groups
 
 
-def _other_event(news: csr_array, vectors: Vectors, days: NDArray[np.int64]) -> NDArray[np.bool_] | None:
-    """The wordings of a second event: if two leading terms all but never meet, and come on different days."""
+def _other_event(
+    news: csr_array, vectors: Vectors, days: NDArray[np.int64], is_nation: NDArray[np.bool_]
+) -> NDArray[np.bool_] | None:
+    """The wordings of a second event, if two leading terms seldom meet and differ in meaning, days or nation."""
     totals = news.sum(axis=0)
     leading = highest(totals, 6)
-    holds = news[:, leading[totals[leading] >= 0.25 * totals.max()]].toarray() > 0
+    leading = leading[totals[leading] >= 0.25 * totals.max()]
+    holds = news[:, leading].toarray() > 0
     for first, second in combinations(range(holds.shape[1]), 2):
         one, other = holds[:, first], holds[:, second]
         fewer = min(one.sum(), other.sum())
         is_divided = (one | other).mean() >= 0.6 and (one & other).sum() <= 0.1 * fewer
         if is_divided and fewer > FEWEST_WORDINGS:
             centres = unit(np.array([vectors[one].sum(axis=0), vectors[other].sum(axis=0)]))
-            if centres[0] @ centres[1] < _APART or abs(days[one].mean() - days[other].mean()) >= 1.5:
+            is_apart = centres[0] @ centres[1] < _APART or abs(days[one].mean() - days[other].mean()) >= 1.5
+            if is_apart or is_nation[leading[[first, second]]].all():
                 return np.asarray(np.where(one == other, vectors @ centres[1] > vectors @ centres[0], other))
     return None
 
 
-def _join_alike(groups: Groups, news: csr_array, vectors: Vectors) -> Groups:
+def _join_alike(groups: Groups, news: csr_array, vectors: Vectors, may_be_name: NDArray[np.bool_]) -> Groups:
     """A large story has sides whose headlines differ, but whose centres are close. Each joins a larger one."""
-    count = _count(groups)
+    count, sizes = _count(groups), _sizes(groups)
     profiles, centres = heaviest(sum_rows(news, groups, count), TERMS_KEPT), unit(sum_rows(vectors, groups, count))
     pairs = similar_pairs(profiles, profiles, 0.1)
     scores = (1 - _MEANING) * pairs.data + _MEANING * np.einsum("ij,ij->i", centres[pairs.row], centres[pairs.col])
-    ranks = np.argsort(np.argsort(-np.bincount(groups[groups >= 0], minlength=count), kind="stable"))
-    close = np.flatnonzero((scores > _ALIKE) & (ranks[pairs.col] < ranks[pairs.row]))
+    alike = [each[scores > _ALIKE] for each in (pairs.row, pairs.col, scores)]
+    # "Bank rescue" shares no word with "bailout", but nor does it name anything that would make it another event.
+    largest = highest(sizes, _MOST_LEADERS)
+    cosines = centres @ centres[largest].T
+    rows, places = np.nonzero((cosines > _SAME_MEANING) & ~has_own_name(profiles, profiles[largest], may_be_name))
+    reworded = [rows, largest[places], _MEANING * cosines[rows, places]]
+
+    smallers, largers, scores = map(np.concatenate, zip(alike, reworded, strict=True))
+    ranks = np.argsort(np.argsort(-sizes, kind="stable"))
+    order = np.lexsort((ranks[largers], -scores, ranks[smallers]))
+    order = order[ranks[largers[order]] < ranks[smallers[order]]]
     leaders = np.append(np.arange(count), -1)
-    for pair in close[np.lexsort((ranks[pairs.col[close]], -scores[close], ranks[pairs.row[close]]))]:
-        group, larger = pairs.row[pair], pairs.col[pair]
+    for group, larger in zip(smallers[order], largers[order], strict=True):
         if leaders[group] == group and leaders[larger] == larger:
             leaders[group] = larger
     return leaders[groups]
@@ -147,6 +169,10 @@ def _cut_at_onsets(groups: Groups, days: NDArray[np.int64]) -> Groups:
     is_onset = is_loud & ~np.pad(is_loud, ((0, 0), (1, 0)))[:, :-1]
     onsets = np.append((is_onset * np.arange(7)).max(axis=1), 0)
     return np.where(days < onsets[groups], groups + len(counts), groups)
+
+
+def _sizes(groups: Groups) -> NDArray[np.int64]:
+    return np.bincount(groups[groups >= 0])
 
 
 def _count(groups: Groups) -> int:

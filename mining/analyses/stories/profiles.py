@@ -10,10 +10,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 
+from mining.algorithms.kmeans.centres import unit_rows
 from mining.text.hashing import Hashes
 
 TERMS_KEPT = 32
-_AGREED, _LEADING, _ABSENT = 0.75, 0.45, 0.15  # weights, as shares of a profile's heaviest
+_AGREED, _LEADING, _LEADING_NAME, _ABSENT = 0.75, 0.45, 0.3, 0.15  # weights, as shares of a profile's heaviest
 
 
 @dataclass(frozen=True)
@@ -56,18 +57,8 @@ def sum_rows(matrix: Any, groups: NDArray[Any], count: int, factors: NDArray[Any
     return csr_array((values, (groups[rows], rows)), shape=(count, len(groups))) @ matrix
 
 
-def scaled(matrix: csr_array, factors: NDArray[Any]) -> csr_array:
-    """With each row multiplied by its factor."""
-    data = matrix.data * np.repeat(factors, np.diff(matrix.indptr)).astype(np.float32)
-    return csr_array((data, matrix.indices.copy(), matrix.indptr), shape=matrix.shape)
-
-
 def squares(matrix: csr_array) -> NDArray[np.float64]:
     return np.bincount(_rows_of_cells(matrix), matrix.data**2, matrix.shape[0]).astype(np.float64)
-
-
-def unit(matrix: csr_array) -> csr_array:
-    return scaled(matrix, np.maximum(squares(matrix), 1e-12) ** -0.5)
 
 
 def heaviest(matrix: csr_array, count: int) -> csr_array:
@@ -81,10 +72,22 @@ def heaviest(matrix: csr_array, count: int) -> csr_array:
 
 def similar_pairs(first: csr_array, second: csr_array, least: float) -> coo_array:
     """The cosines above `least`, but for pairs of different events."""
-    cosines = (unit(first) @ unit(second).T).tocoo()
+    cosines = (unit_rows(first) @ unit_rows(second).T).tocoo()
     rows, columns, values = (each[cosines.data > least] for each in (cosines.row, cosines.col, cosines.data))
     is_kept = ~_are_different_events(_relative(first)[rows], _relative(second)[columns])
     return coo_array((values[is_kept], (rows[is_kept], columns[is_kept])), shape=cosines.shape)
+
+
+def leading_names(profiles: csr_array, may_be_name: NDArray[np.bool_]) -> csr_array:
+    """A column for each term that may be a name, with 1 where it is among a profile's heaviest."""
+    return (_relative(profiles)[:, may_be_name] >= _LEADING_NAME).astype(np.int32)
+
+
+def has_own_name(first: csr_array, second: csr_array, may_be_name: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """For each pair of profiles, whether a leading name of the first is all but absent from the second."""
+    names = leading_names(first, may_be_name)
+    shared = names @ (_relative(second)[:, may_be_name] >= _ABSENT).T
+    return np.asarray(shared.toarray() < names.sum(axis=1)[:, None])
 
 
 def best_of_each(rows: NDArray[Any], columns: NDArray[Any], scores: NDArray[Any], count: int) -> NDArray[np.intp]:
@@ -104,7 +107,9 @@ def _are_different_events(left: csr_array, right: csr_array) -> NDArray[np.bool_
 
 
 def _relative(matrix: csr_array) -> csr_array:
-    return scaled(matrix, 1 / _peaks(matrix))
+    """Each weight as a share of its row's heaviest."""
+    shares = matrix.data / _peaks(matrix)[_rows_of_cells(matrix)]
+    return csr_array((shares, matrix.indices.copy(), matrix.indptr), shape=matrix.shape)
 
 
 def _peaks(matrix: csr_array) -> NDArray[np.float32]:

@@ -11,19 +11,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from mining.algorithms.vectors import from_codes, to_vectors
 from mining.analyses.stories import ledgers
 from mining.analyses.stories.chaining import Running, as_days, attach
 from mining.analyses.stories.grouping import by_day, evidence_of, find_groups
-from mining.analyses.stories.profiles import Profiles, sum_rows
+from mining.analyses.stories.lexicon import read_words
+from mining.analyses.stories.profiles import Profiles, leading_names, sum_rows
 from mining.analyses.stories.titles import describe
 from mining.analyses.stories.totals import totals_of
 from mining.analyses.stories.weighing import WindowTerms, count_new, weigh, weighted
 from mining.analyses.stories.windows import WeekCalendar, Window
-from mining.analyses.stories.wordings import Wordings, read_words
+from mining.analyses.stories.wordings import Wordings
 from mining.corpus.workspace import Workspace
 from mining.engine.storage import Keep
-from mining.features.meaning.rows import COLUMN
 from mining.store.ledger import FileRows, Ledger, slice_keys
 
 _OF_A_MEMBER = ["key", "text_key", "source", "row", "position", "date", "outlet", "is_duplicate", "tone"]
@@ -75,23 +74,24 @@ def count_terms(
 
 
 def group(item: tuple[WindowBatch, pa.Table, pa.Table, Ledger], keep: Keep, calendar: WeekCalendar) -> list[pa.Table]:
-    """Each window's groups, as `link` takes them. Keep each wording's `group`, and each term's `weight`."""
+    """Each window's groups, as `link` takes them. Keep each wording's `group`, and each term's `weight` and `surge`."""
     batch, rows, lexicon, terms = item
     entries = ledgers.by_window(terms, chain.from_iterable(map(calendar.usual_for, batch.windows)))
     counts = {window: WindowTerms.from_entries(each) for window, each in entries.items()}
     found, of_wordings, of_terms = [], [], []
     for window, wordings in batch.wordings(rows, lexicon):
         weights = weigh(wordings, [counts[other] for other in calendar.usual_for(window)])
-        groups = find_groups(wordings.uses, weights, wordings.days, _meanings(wordings))
+        groups = find_groups(wordings, weights)
         days = by_day(groups, wordings.days)
         news = weights.news_in(weights.of(wordings.uses))
-        profiles = Profiles(sum_rows(news, groups, len(days)), wordings.terms).as_columns()
-        free = np.bincount(groups[(groups >= 0) & (_stories_held(wordings) < 0)], minlength=len(days))
-        found.append(
-            pa.table({"days": as_days(days), "free": free, "evidence": evidence_of(groups, news, weights), **profiles})
-        )
+        profiles = Profiles(sum_rows(news, groups, len(days)), wordings.terms)
+        free = np.bincount(groups[(groups >= 0) & (wordings.stories < 0)], minlength=len(days))
+        is_named = leading_names(profiles.weights, wordings.may_be_name).sum(axis=1) > 0
+        evidence = evidence_of(groups, news, weights)
+        columns = {"days": as_days(days), "free": free, "is_named": is_named, "evidence": evidence}
+        found.append(pa.table(columns | profiles.as_columns()))
         of_wordings.append(ledgers.keyed(window, pa.table({"group": groups})))
-        of_terms.append(ledgers.keyed(window, pa.table({"weight": weights.weights})))
+        of_terms.append(ledgers.keyed(window, pa.table({"weight": weights.weights, "surge": weights.surges})))
     keep(pa.concat_tables(of_wordings))
     keep(pa.concat_tables(of_terms))
     return found
@@ -110,7 +110,7 @@ def place(
     added, descriptions = [], []
     for (window, wordings), story_of_group in zip(batch.wordings(rows, lexicon), stories_of_groups, strict=True):
         own_groups, own_weights = (slice_keys(each, window.key, window.key) for each in (groups, weights))
-        words, held = weighted(wordings.uses, np.asarray(own_weights["weight"])), _stories_held(wordings)
+        words, held = weighted(wordings.uses, np.asarray(own_weights["weight"])), wordings.stories
         stories = np.where(held >= 0, held, np.append(story_of_group, -1)[np.asarray(own_groups["group"])])
         lone, running = np.flatnonzero((stories < 0) & ~wordings.is_daily), Running.near(window, calendar, chapters)
         stories[lone] = attach(Profiles(words[lone], wordings.terms), wordings.days[lone], window, running)
@@ -119,7 +119,8 @@ def place(
         places = np.flatnonzero((stories[wordings.of_row] >= 0) & ~is_listed)
         joining = stories[wordings.of_row[places]].astype(np.int32)
         added.append(wordings.rows.select(_OF_A_MEMBER).take(places).append_column("story", pa.array(joining)))
-        descriptions.append(ledgers.keyed(window, describe(wordings, words, stories, np.unique(joining))))
+        described = describe(wordings, words, np.asarray(own_weights["surge"]), stories, np.unique(joining))
+        descriptions.append(ledgers.keyed(window, described))
     members = pa.concat_tables(added)
 
     def write(name: str, table: pa.Table) -> FileRows:
@@ -131,14 +132,3 @@ def place(
         write(ledgers.TOTALS, totals_of(members, workspace.settings)),
         pa.concat_tables(descriptions),
     )
-
-
-def _meanings(wordings: Wordings) -> NDArray[np.float32]:
-    if COLUMN not in wordings.rows.column_names:
-        return np.zeros((len(wordings), 0), np.float32)
-    return from_codes(to_vectors(wordings.rows[COLUMN], np.int8)[wordings.first_rows])
-
-
-def _stories_held(wordings: Wordings) -> NDArray[np.int32]:
-    """The story that an earlier run gave each wording, or -1."""
-    return np.asarray(wordings.rows["story"])[wordings.first_rows]

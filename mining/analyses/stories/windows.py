@@ -17,9 +17,10 @@ UNDATED = 0
 _PART_BITS = 32
 _WEEK_ZERO = np.datetime64("0001-01-01") - 7  # a Monday
 _USUAL_WEEKS, _FEWEST_USUAL_WEEKS = 26, 6
+_ENOUGH_WEEKS = 3  # to do without later ones, which may be full of a story that begins now
 _RECENT_WEEKS = 2  # these are no guide to what is usual, as they may be full of a story that is still running
 _STRAY_SHARE = 0.05  # a week with less than this share of another's rows says little about that one
-_NEAR_WEEKS, _NEAR_WINDOWS = 4, 24
+_NEAR_WEEKS, _NEAR_WINDOWS = 6, 24
 
 
 class Window(NamedTuple):
@@ -102,6 +103,8 @@ class WeekCalendar:
         is_telling = (self.weeks != UNDATED) & (self.rows >= _STRAY_SHARE * self.size(window))
         weeks, rows = self.weeks[is_telling], self.rows[is_telling]
         stop = max(int(weeks.searchsorted(window.week - _RECENT_WEEKS)), _FEWEST_USUAL_WEEKS)
+        if (earlier := int(weeks.searchsorted(window.week))) >= _ENOUGH_WEEKS:
+            stop = min(stop, earlier)
         chosen = slice(max(stop - _USUAL_WEEKS, 0), stop)
         parts = window.part % np.maximum(rows[chosen] // WINDOW_ROWS, 1)
         return [each for each in map(Window, weeks[chosen].tolist(), parts.tolist()) if each.week != window.week]
@@ -113,7 +116,7 @@ class WeekCalendar:
         after: list[tuple[Window, int]] = []
         for other in range(max(place - _NEAR_WEEKS, 0), min(place + _NEAR_WEEKS + 1, len(self.weeks))):
             week, parts = int(self.weeks[other]), range((int(self.rows[other]) - 1) // WINDOW_ROWS + 1)
-            if (week == UNDATED) == (window.week == UNDATED) and abs(week - window.week) <= 3 * _NEAR_WEEKS:
+            if (week == UNDATED) == (window.week == UNDATED) and abs(week - window.week) <= 2 * _NEAR_WEEKS:
                 cut = len(parts) if week < window.week else window.part + 1 if week == window.week else 0
                 before += [(Window(week, part), abs(other - place)) for part in parts[:cut][-_NEAR_WINDOWS:]]
                 after += [(Window(week, part), abs(other - place)) for part in parts[cut:][:_NEAR_WINDOWS]]

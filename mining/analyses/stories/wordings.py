@@ -2,57 +2,26 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 from propcache.api import cached_property
 from scipy.sparse import csr_array
 
-from mining.analyses.stories.nations import with_names_of_nations
+from mining.algorithms.vectors import Vectors, from_codes, to_vectors
+from mining.analyses.stories.lexicon import places_in_text
 from mining.analyses.stories.profiles import best_of_each
 from mining.analyses.stories.windows import weekdays_of
-from mining.settings.text import TextSettings
+from mining.features.meaning.rows import COLUMN
 from mining.text.compiled import compiled
 from mining.text.hashing import Hashes, chain
-from mining.text.routine import CALENDAR_WORDS, COMPANY_MARKS
-from mining.text.strings import matches
-from mining.text.terms import Terms
 from mining.text.tokens import Tokens
-from mining.text.words import Words, split_words
 
-_SEASONS = "spring|summer|autumn|fall|winter|seasons?|holidays?|christmas|xmas|easter|half|year|week|today"
-_PREPOSITIONS = "amid|amidst|despite|following|near|since|toward|towards|without"  # beside the stop words
-_LABEL = r"^(?P<label>[^:|]{1,40}(?:: | \| ))"
-# A filing has the wires' mark for one, or fields as in "Acme plc - Form 8.3 - Zenith Ltd". It is given no words.
-_NOTICE = r"^REG ?- ?| - [A-Z\d][^-]*- [A-Z\d]"
-_ANY_DATE = np.uint64(0x9E3779B97F4A7C15)
-_MOST_WORDS = 40  # of a long text, the opening says what it is about
 _CONTEXT_WORDS = 3
-
-
-def read_words(texts: pa.StringArray, languages: pa.StringArray, settings: TextSettings) -> tuple[pa.Table, pa.Table]:
-    """Each cleaned text's `words` and how many of them are its `label`; and the lexicon that those refer to."""
-    words = Words.of(split_words(texts), languages, settings)
-    is_news = ~matches(texts, _NOTICE)[words.tokens.documents]
-    tokens = words.tokens.where(is_news & (_places(words.tokens) < _MOST_WORDS))
-    is_date = matches(tokens.vocabulary, f"^(?:{CALENDAR_WORDS}|{_SEASONS})$")
-    is_routine = is_date | matches(tokens.vocabulary, f"^(?:{COMPANY_MARKS})$")
-    named = replace(words, tokens=replace(words.tokens, vocabulary=with_names_of_nations(tokens.vocabulary)))
-    terms = Terms.of(named, settings.model_copy(update={"word_pairs": False})).hashes
-    lexicon = {
-        "word": tokens.vocabulary,
-        "term": terms * ~is_routine,  # 0 for a word that has none
-        "sign": np.where(is_date, _ANY_DATE, words.hashes),
-        "leads_in": words.is_stop | matches(tokens.vocabulary, f"^(?:{_PREPOSITIONS})$"),
-    }
-    labels = pc.struct_field(pc.extract_regex(texts, _LABEL), "label").fill_null("").dictionary_encode()
-    lengths = split_words(labels.dictionary).lengths[np.asarray(labels.indices)]
-    of_rows = {"words": pa.ListArray.from_arrays(tokens.offsets, tokens.ids), "label": lengths}
-    return pa.table(of_rows), pa.table(lexicon)
+_A_WORD_LATER = 0.92
 
 
 @dataclass(frozen=True)
@@ -86,6 +55,18 @@ class Wordings:
     def __len__(self) -> int:
         return len(self.first_rows)
 
+    @property
+    def stories(self) -> NDArray[np.int32]:
+        """The story that an earlier run gave each, or -1."""
+        return np.asarray(self.rows["story"])[self.first_rows]
+
+    @cached_property
+    def meanings(self) -> Vectors:
+        """With no columns where the job goes by words alone."""
+        if COLUMN not in self.rows.column_names:
+            return np.zeros((len(self), 0), np.float32)
+        return from_codes(to_vectors(self.rows[COLUMN], np.int8)[self.first_rows])
+
     @cached_property
     def counts(self) -> NDArray[np.int64]:
         """How many wordings hold each term."""
@@ -115,8 +96,30 @@ class Wordings:
     def in_labels(self) -> NDArray[np.int64]:
         """How often each term stands in a label, as in "Morning Briefing: ..."."""
         lengths = np.asarray(self.rows["label"])[self.first_rows]
-        columns = self._columns[_places(self._words) < lengths[self._words.documents]]
+        columns = self._columns[places_in_text(self._words) < lengths[self._words.documents]]
         return np.bincount(columns[columns >= 0], minlength=len(self.terms))
+
+    @cached_property
+    def may_be_name(self) -> NDArray[np.bool_]:
+        """For each term. Where headlines are all in lower case or in Title Case, any may be."""
+        return self._sum_by_term("lower_case_lead") <= 0
+
+    @property
+    def is_nation(self) -> NDArray[np.bool_]:
+        return self._sum_by_term("is_nation") > 0
+
+    @property
+    def is_market_move(self) -> NDArray[np.bool_]:
+        return self._sum_by_term("is_market_move") > 0
+
+    @cached_property
+    def prominence(self) -> csr_array:
+        """Like `uses`, but less for each word that comes first. A headline opens with what it is about."""
+        is_term = self._columns >= 0
+        cells = (self._words.documents[is_term], self._columns[is_term])
+        return csr_array((_A_WORD_LATER ** places_in_text(self._words)[is_term], cells), shape=self.uses.shape).minimum(
+            1
+        )
 
     def spell(self, columns: NDArray[np.integer]) -> pa.StringArray:
         """These terms' commonest spellings."""
@@ -125,6 +128,18 @@ class Wordings:
         best = best_of_each(self._columns[uses[firsts]], ids, counts, len(self.terms))
         return self._words.vocabulary.take(best[columns])
 
+    def _sum_by_term(self, name: str) -> NDArray[np.float64]:
+        """A column of the lexicon, over each term's spellings."""
+        is_used = self._column_of_word >= 0
+        values = np.asarray(self.lexicon[name])[is_used]
+        return np.bincount(self._column_of_word[is_used], values, len(self.terms)).astype(np.float64)
+
+    @cached_property
+    def _column_of_word(self) -> NDArray[np.intp]:
+        """For each entry of the lexicon, or -1."""
+        terms = np.asarray(self.lexicon["term"])
+        return np.where(np.isin(terms, self.terms), self.terms.searchsorted(terms), -1)
+
     @cached_property
     def _words(self) -> Tokens:
         return _tokens(self.rows.select(["words"]).take(self.first_rows), self.lexicon)
@@ -132,8 +147,7 @@ class Wordings:
     @cached_property
     def _columns(self) -> NDArray[np.intp]:
         """For each of `_words`, or -1."""
-        terms = np.asarray(self.lexicon["term"])
-        return np.where(terms != 0, self.terms.searchsorted(terms), -1)[self._words.ids]
+        return self._column_of_word[self._words.ids]
 
     @cached_property
     def _is_on_day(self) -> NDArray[np.bool_]:
@@ -146,10 +160,6 @@ def _tokens(rows: pa.Table, lexicon: pa.Table) -> Tokens:
     lists = rows["words"].combine_chunks()
     offsets = np.asarray(lists.offsets)
     return Tokens(lexicon["word"].combine_chunks(), np.array(lists.flatten()), offsets - offsets[0])
-
-
-def _places(words: Tokens) -> NDArray[np.int64]:
-    return np.arange(len(words.ids)) - words.offsets[words.documents]
 
 
 @compiled

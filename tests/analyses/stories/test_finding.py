@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,6 +12,8 @@ import mining
 from mining import demo
 from mining.algorithms.linkage import average_linkage
 from mining.analyses.stories import gathering, windows
+from mining.analyses.stories.lexicon import read_words
+from mining.settings import Settings
 from mining.testing import assert_same_results
 from tests.analyses.stories.news import EVENTS, b_cubed, day, made_up_news, placed, run, story_of
 
@@ -39,7 +42,7 @@ def test_each_event_is_one_story_and_templates_are_none(seed, tmp_path):
         assert event == "fever" or stories.first_date[story] == day(EVENTS[event][2])
     assert set(stories.index[:4]) == set(ids.values())
     assert (rows.story[rows.event.isin(["column", "notice"])] >= 0).mean() < 0.01
-    assert (rows.story[rows.event == "none"] >= 0).mean() < 0.05  # a few random words do meet by chance
+    assert (rows.story[rows.event.isin(["column", "notice", "none"])] >= 0).mean() < 0.02
 
 
 def test_two_storms_in_one_week_are_two_stories(monkeypatch, tmp_path):
@@ -47,6 +50,51 @@ def test_two_storms_in_one_week_are_two_stories(monkeypatch, tmp_path):
     rows = placed(run(made_up_news(), tmp_path))
     told = rows[rows.event.isin(["zelda", "yorick"])]
     assert b_cubed(pd.factorize(told.event)[0], told.story) > 0.9
+
+
+def with_events(news, **events):
+    """Each is a list of its headlines, from day 70 on at eight a day. Each headline gets two words of filler."""
+    filler = (" ".join(text.split()[:2]) for text in news.headline[news.event == "none"])
+    rows = [
+        (day(70 + place // 8), f"{text} {next(filler)}", event)
+        for event, texts in events.items()
+        for place, text in enumerate(texts)
+    ]
+    return pd.concat([news, pd.DataFrame(rows, columns=["date", "headline", "event"])])
+
+
+def test_a_nation_is_one_with_its_adjective_and_apart_from_another(news, tmp_path):
+    greek, turkish = ["Greek", "Greece", "Greeks"] * 8, ["Turkish protests", "Turkey protests"] * 12
+    rows = placed(run(with_events(news, greek=[f"{each} protests" for each in greek], turkish=turkish), tmp_path))
+    told = rows[rows.event.isin(["greek", "turkish"])]
+    assert b_cubed(pd.factorize(told.event)[0], told.story) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("text", "is_notice"),
+    [
+        ("Acme plc - AGM Statement", True),
+        ("Acme to Present at Zenith Conference", True),
+        ("Quake kills dozens in the north - Xinhua", False),
+        ("Premier to present at last her budget", False),
+    ],
+)
+def test_a_notice_has_no_words(text, is_notice):
+    rows, _ = read_words(pa.array([text]), pa.array(["en"]), Settings())
+    assert (rows["words"][0].as_py() == []) == is_notice
+
+
+def test_only_sentence_case_shows_that_a_word_is_no_name():
+    texts = ["Talks on a rescue for Zelda fail", "A Gift for the Town", "storm hits the coast"]
+    _, lexicon = read_words(pa.array(texts), pa.array(["en"] * 3), Settings())
+    leads = dict(zip(lexicon["word"].to_pylist(), lexicon["lower_case_lead"].to_pylist(), strict=True))
+    assert [leads[word] for word in ("rescue", "zelda", "gift", "storm")] == [1, -1, 0, 0]
+
+
+def test_a_title_tells_the_event_and_not_how_markets_took_it(news, tmp_path):
+    texts = ["Stocks tumble on Orvan reactor leak", "Stocks slide after Orvan reactor leak", "Orvan reactor leak"] * 8
+    results = run(with_events(news, leak=texts), tmp_path)
+    assert results.table("stories").set_index("story").title[story_of(placed(results), "leak")].startswith("Orvan")
 
 
 def test_the_table_sums_up_the_members(results):
@@ -116,7 +164,7 @@ def test_a_short_corpus_has_its_story(news, first, tmp_path):
     is_blast = rows.event == "blast"
     assert story_of(rows, "blast") > 0
     assert (rows.story[is_blast] == story_of(rows, "blast")).mean() > 0.9
-    assert (rows.story[rows.event.isin(["column", "notice", "none"])] >= 0).mean() < 0.05
+    assert (rows.story[rows.event.isin(["column", "notice", "none"])] >= 0).mean() < 0.02
 
 
 @pytest.mark.slow

@@ -1,7 +1,19 @@
-"""Headlines say "Greek debt" and "Greece's debt" of one story, so a nation's adjective counts as its name."""
+"""English words that stories treat in a way of their own."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
+
+SEASONS = "spring|summer|autumn|fall|winter|seasons?|holidays?|half|year|week|today"
+"""These come round every year, as dates do."""
+
+MARKET_MOVES = (
+    "(?:plunge|slide|tumble|dive|slump|sink|skid|soar|rebound|pare|slip|dip|climb|gain|drop|jump)s?|"
+    "fears|worries|hopes|woes|jitters|gloom|grim|aversion"
+)
+"""These tell how prices took the news, and not what it was."""
+
+PREPOSITIONS = "amid|amidst|despite|following|near|since|toward|towards|without"
+"""Those that are not stop words."""
 
 _NAMES_AND_ADJECTIVES = """
 afghanistan:afghan albania:albanian algeria:algerian angola:angolan argentina:argentine argentina:argentinian
@@ -27,9 +39,10 @@ _NAME_OF = {
     for name, adjective in (pair.split(":") for pair in _NAMES_AND_ADJECTIVES.split())
     for ending in ("", "s")
 }
+NATIONS = frozenset(_NAME_OF.values())
 
 
 def with_names_of_nations(words: pa.StringArray) -> pa.StringArray:
-    """The same lower-case words, with "greece" in place of "greek" and "greeks"."""
+    """With "greece" in place of "greek" and "greeks", since headlines use all three for one story."""
     names = pa.array(_NAME_OF.values(), pa.string()).take(pc.index_in(words, pa.array(_NAME_OF, pa.string())))
     return pc.coalesce(names, words)
