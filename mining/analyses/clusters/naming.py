@@ -13,18 +13,20 @@ from numpy.typing import NDArray
 
 from mining.algorithms.kmeans.centres import Centres
 from mining.algorithms.labels import LISTED_TERMS, distinctiveness, name_clusters, top_columns
-from mining.algorithms.vectors import from_codes, to_vectors, unit
+from mining.algorithms.vectors import Codes, Vectors, from_codes, to_vectors, unit
 from mining.analyses.clusters.phrases import LabelPhrase, leading_phrases
 from mining.analyses.clusters.sample import Sample
 from mining.features.meaning.space import Space
 from mining.features.meaning.subjects import subjects
 from mining.text.vocabulary import Vocabulary
 
-VOTERS = 400  # members of each cluster, which vote for their nearest subject
+VOTERS = 1_000  # members of each cluster, which vote for their nearest subject
 CLOSE = 0.35  # the cosine of a cluster and a subject. If most clusters have a subject this close, the texts are news
 RELATED = 0.2  # which will then do
-PRECISION_POWER = 0.3  # how much it matters that a label covers few members of other clusters
-COST_OF_A_PART, COST_OF_BREADTH = 0.085, 0.06  # in share of members covered
+PRECISION_POWER = 0.33  # how much it matters that a label covers few members of other clusters
+LEAST_PRECISION = 0.33  # below this, a broad subject does not single the cluster out
+COST_OF_A_PART = 0.075  # in share of members covered
+COST_OF_BREADTH = 0.016  # each time that the narrow subjects within a part double
 LONG_LABEL, COST_OF_A_LETTER = 36, 0.005
 LEAST_COVER, MORE_COVER = 0.2, 0.1  # for one narrow subject, and for each further one; breadth adds half that
 LOOSE = 0.34  # a mean cosine of members with their cluster, below which they may have little in common
@@ -34,10 +36,13 @@ LOOSE_COVER = 0.5
 
 @dataclass(frozen=True)
 class Option:
+    """A label that a cluster could have."""
+
     parts: tuple[str, ...]
-    cover: float  # the share of the cluster's members that it describes
-    merit: float
+    cover: float = 0  # the share of the cluster's members that it describes
+    merit: float = 0
     details: tuple[str, ...] = ()  # what tells this cluster from another with the same label
+    needs_details: bool = False
 
     @property
     def label(self) -> str:
@@ -45,78 +50,92 @@ class Option:
         return joined[0].upper() + joined[1:]
 
 
+@dataclass(frozen=True)
+class Poll:
+    """How one cluster's members voted. Each array has a value for each of the narrow subjects in `names`."""
+
+    names: list[str]
+    votes: NDArray[np.float64]  # as shares of its members
+    votes_anywhere: NDArray[np.float64]  # in all clusters, on the same scale
+    is_close: NDArray[np.bool_]  # to its centre
+
+    @property
+    def leading(self) -> list[str]:
+        return [self.names[at] for at in np.argsort(-self.votes, kind="stable")[:8] if self.is_close[at]]
+
+    def within(self, subject: str) -> NDArray[np.bool_]:
+        return np.isin(self.names, subjects().broad.get(subject, [subject]))
+
+
 def name_by_meaning(space: Space, centres: Centres, sample: Sample, vocabulary: Vocabulary) -> pa.Table:
     """`label` and `is_mixture` for each centre."""
     assert centres.directions
-    means, labels = centres.directions.means, centres.assign(sample.weights, sample.codes)[0]
+    directions, labels = centres.directions, centres.assign(sample.weights, sample.codes)[0]
     members = [np.flatnonzero(labels == cluster)[:VOTERS] for cluster in range(centres.k)]
-    known = to_vectors(space.tables["subjects"]["vector"], np.float16).astype(np.float32)
-    general, tops = known.mean(axis=0), top_columns(distinctiveness(centres.sums), LISTED_TERMS)
-    known = unit(known - general)
-    cosines, votes = unit(space.restore(means) - general) @ known.T, np.zeros((centres.k, len(known)))
-    for cluster, rows in enumerate(members):
-        nearest = ((space.restore(from_codes(sample.codes[rows])) - general) @ known.T).argmax(axis=1)
-        votes[cluster] = np.bincount(nearest, minlength=len(known)) / max(len(rows), 1)
-    least = RELATED if np.median(cosines.max(axis=1)) >= CLOSE else CLOSE
-    # Each subject's votes in all clusters, as a multiple of this cluster's size.
-    sizes = centres.directions.sizes + 1
-    everywhere = (sizes @ votes) / sizes[:, None]
+    polls = _polls(space, directions.means, directions.sizes, [sample.codes[rows] for rows in members])
+    tops = top_columns(distinctiveness(centres.sums), LISTED_TERMS)
+    by_terms = name_clusters([[vocabulary.terms[column] for column in top] for top in tops])
+    has_meaning, cohesion = 2 * directions.with_meaning > directions.sizes, np.linalg.norm(directions.means, axis=1)
+    is_loose = cohesion < min(LOOSE, LOOSER_THAN_MOST * np.median(cohesion))
 
-    plain = name_clusters([[vocabulary.terms[column] for column in top] for top in tops])
-    chosen, is_mixture, lengths = [], [], np.linalg.norm(means, axis=1)
-    for cluster, (rows, top) in enumerate(zip(members, tops, strict=True)):
+    chosen, is_mixture = [], []
+    for cluster, (rows, top, poll) in enumerate(zip(members, tops, polls, strict=True)):
         phrases = leading_phrases(sample.texts.take(rows), sample.weights[rows], top, vocabulary.terms)
-        options = _by_phrases(phrases)
-        is_read = 2 * centres.directions.with_meaning[cluster] > centres.directions.sizes[cluster]
-        if is_read:
-            options += _by_subjects(space, votes[cluster], everywhere[cluster], cosines[cluster] >= least, phrases)
-        best = max(options, key=lambda option: option.merit, default=Option((plain[cluster],), 0, 0))
-        is_loose = lengths[cluster] < min(LOOSE, LOOSER_THAN_MOST * np.median(lengths))
-        is_mixture.append(bool(is_read and best.cover < (LOOSE_COVER if is_loose else LEAST_COVER)))
-        chosen.append(Option((f"Mixed: {plain[cluster]}",), 0, 0) if is_mixture[-1] else best)
+        options = _by_phrases(phrases) + (_by_subjects(poll, phrases) if has_meaning[cluster] else [])
+        best = max(options, key=lambda option: option.merit, default=Option((by_terms[cluster],)))
+        least_cover = LOOSE_COVER if is_loose[cluster] else LEAST_COVER
+        is_mixture.append(bool(has_meaning[cluster] and best.cover < least_cover))
+        chosen.append(Option((f"Mixed: {by_terms[cluster]}",)) if is_mixture[-1] else best)
     return pa.table({"label": _told_apart(chosen), "is_mixture": is_mixture})
 
 
+def _polls(space: Space, means: Vectors, sizes: NDArray[np.int64], voters: list[Codes]) -> list[Poll]:
+    stored = space.tables["subjects"]
+    vectors = to_vectors(stored["vector"], np.float16).astype(np.float32)
+    general = vectors.mean(axis=0)
+    known = unit(vectors - general)
+
+    def cosines(texts: Vectors) -> Vectors:
+        return unit(space.restore(texts) - general) @ known.T
+
+    nearest = [cosines(from_codes(codes)).argmax(axis=1) for codes in voters]
+    votes = np.array([np.bincount(each, minlength=len(known)) / max(len(each), 1) for each in nearest])
+    anywhere, closeness = (sizes + 1) @ votes / (sizes + 1)[:, None], cosines(means)
+    is_close = closeness >= (RELATED if np.median(closeness.max(axis=1)) >= CLOSE else CLOSE)
+    return [Poll(stored["subject"].to_pylist(), *each) for each in zip(votes, anywhere, is_close, strict=True)]
+
+
 def _by_phrases(phrases: Sequence[LabelPhrase]) -> list[Option]:
-    options = []
+    options, texts = [], tuple(phrase.text for phrase in phrases)
     for count in range(1, min(len(phrases), 3) + 1):
         cover = float(np.any([phrase.rows for phrase in phrases[:count]], axis=0).mean())
-        texts = tuple(phrase.text for phrase in phrases)
         # A subject reads better than a phrase that covers as much.
         options.append(Option(texts[:count], cover, cover / 2 - COST_OF_A_PART * (count - 1), texts[count:]))
     return options
 
 
-def _by_subjects(
-    space: Space,
-    votes: NDArray[np.float64],
-    everywhere: NDArray[np.float64],
-    is_close: NDArray[np.bool_],
-    phrases: Sequence[LabelPhrase],
-) -> list[Option]:
+def _by_subjects(poll: Poll, phrases: Sequence[LabelPhrase]) -> list[Option]:
     """One to three narrow subjects, or one or two of any breadth."""
-    names = space.tables["subjects"]["subject"].to_pylist()
-    broad_of = {subject.name: subject.broad for subject in subjects()}
-    broads = np.array([broad_of.get(name, name) for name in names])
-    related = [at for at in np.argsort(-votes, kind="stable")[:8] if is_close[at]]
-    narrow = {names[at]: np.arange(len(names)) == at for at in related[:4]}
-    groups = narrow | {str(broads[at]): broads == broads[at] for at in related}
-    ranked = sorted(groups, key=lambda name: -votes[groups[name]].sum())
+    leading, vague = poll.leading, subjects().vague
+    narrow, broad = leading[:4], [name for name, within in subjects().broad.items() if {*within} & {*leading}]
+    scopes = {name: poll.within(name) for name in narrow + broad}
+    ranked = sorted(scopes, key=lambda name: -poll.votes[scopes[name]].sum())
 
     options = []
     for parts in [*combinations(ranked, 1), *combinations(ranked, 2), *combinations(narrow, 3)]:
-        times = np.sum([groups[name] for name in parts], axis=0)
-        is_named, broad_parts = times > 0, sum(name not in narrow for name in parts)
-        if times.max() > 1:
+        times, broad_parts = np.sum([scopes[name] for name in parts], axis=0), len({*parts} & {*broad})
+        cover = float(poll.votes[times > 0].sum())
+        if times.max() > 1 or cover < LEAST_COVER + MORE_COVER * (len(parts) - 1 + broad_parts / 2):
             continue
-        cover = votes[is_named].sum()
-        if cover < LEAST_COVER + MORE_COVER * (len(parts) - 1 + broad_parts / 2):
-            continue
-        merit = cover * (cover / everywhere[is_named].sum()) ** PRECISION_POWER
-        merit -= COST_OF_A_PART * (len(parts) - 1) + COST_OF_BREADTH * broad_parts
-        merit -= COST_OF_A_LETTER * max(len(Option(parts, 0, 0).label) - LONG_LABEL, 0)
-        within = _unlike([_head(names[at]) for at in related if is_named[at]]) if broad_parts else []
-        options.append(Option(parts, float(cover), float(merit), (*within[:2], *(each.text for each in phrases))))
+        precision = cover / float(poll.votes_anywhere[times > 0].sum())
+        is_too_wide = broad_parts > 0 and precision < LEAST_PRECISION
+        merit = cover * precision**PRECISION_POWER - COST_OF_A_PART * (len(parts) - 1 + is_too_wide)
+        merit -= COST_OF_BREADTH * sum(float(np.log2(scopes[name].sum())) for name in parts)
+        merit -= COST_OF_A_LETTER * max(len(Option(parts).label) - LONG_LABEL, 0)
+        first_broad = next((subjects().broad[name] for name in parts if name in broad), [])
+        within = _unlike([_head(name) for name in leading if name in first_broad and name not in vague])
+        details = within if len(within) > 1 else [phrase.text for phrase in phrases]
+        options.append(Option(parts, cover, merit, tuple(details), is_too_wide and len(parts) == 1))
     return options
 
 
@@ -126,8 +145,9 @@ def _told_apart(chosen: Sequence[Option]) -> list[str]:
     for option in chosen:
         label = option.label
         details = [each for each in dict.fromkeys(option.details) if each.lower() not in label.lower()]
-        choices = [label] if uses[_words_of(label)] == 1 or not details else []
-        short = _head(label) if len(option.parts) == 1 else label
+        is_enough = uses[_words_of(label)] == 1 and not option.needs_details
+        choices = [label] if is_enough or not details else []
+        short = _head(label) if len(option.parts) == 1 or len(label) > LONG_LABEL / 2 else label
         choices += [f"{short}: {', '.join(details[: count + 2])}" for count in range(len(details))]
         choices += [f"{label} ({copy})" for copy in range(2, len(chosen) + 2)]
         taken = {earlier.lower() for earlier in labels}

@@ -12,6 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from mining.algorithms.labels import SHARED_START
 from mining.text.stopwords import ENGLISH
 
 MOST_PHRASES = 4
@@ -34,7 +35,11 @@ def leading_phrases(
     phrases: list[LabelPhrase] = []
     for column, rows in zip(columns, weights[:, columns].toarray().T > 0, strict=True):
         term = terms[column].lower()
-        echoed = [phrase for phrase in phrases if any(term[:5] == word[:5] for word in phrase.text.lower().split())]
+        echoed = [
+            phrase
+            for phrase in phrases
+            if any(term[:SHARED_START] == word[:SHARED_START] for word in phrase.text.lower().split())
+        ]
         if echoed:
             echoed[0].rows[rows] = True
         elif len(phrases) < MOST_PHRASES and rows.any():

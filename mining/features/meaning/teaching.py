@@ -48,7 +48,7 @@ def teach(encoder: Encoder, name: str, lesson: Lesson) -> Tables:
     cut = cut[np.argsort(-uses[cut], kind="stable")[: len(lesson.passages) // 4]]
     read = _read(encoder, (*lesson.passages, *vocabulary.take(cut).to_pylist()))
     encoded, (pieces, whole) = read[: len(lesson.passages)], _centred(encoder.pieces(), read[len(lesson.passages) :])
-    topics = encoder.encode_once([subject.description for subject in subjects()])
+    topics = encoder.encode_once(list(subjects().descriptions.values()))
 
     with single_threaded():
         centre, axes = _principal_axes(encoded, topics, pieces)
@@ -84,7 +84,7 @@ def teach(encoder: Encoder, name: str, lesson: Lesson) -> Tables:
         "pieces": pa.table({"vector": stored(pieces)}),
         "words": pa.table({"word": vocabulary.take(learned), "vector": stored(words[learned])}),
         "texts": texts.filter(is_whole),
-        "subjects": pa.table({"subject": [subject.name for subject in subjects()], "vector": stored(topics)}),
+        "subjects": pa.table({"subject": list(subjects().descriptions), "vector": stored(topics)}),
     }
 
 

@@ -10,7 +10,8 @@ import mining
 from mining.algorithms.kmeans.directions import Directions
 from mining.algorithms.kmeans.seeding import seed_centres
 from mining.algorithms.vectors import to_codes, unit
-from mining.analyses.clusters.naming import Option, _told_apart
+from mining.analyses.clusters.naming import Option, Poll, _by_subjects, _told_apart
+from mining.features.meaning.subjects import subjects
 from mining.testing import CHECKS
 from tests.tables import assert_same_results
 
@@ -161,3 +162,30 @@ def test_labels_are_joined_as_prose_and_never_repeat():
         "Music",
         "Music (2)",
     ]
+
+
+def test_the_list_of_subjects_names_only_its_own():
+    listed = subjects()
+    assert {name for within in listed.broad.values() for name in within} == listed.descriptions.keys()
+    assert set(listed.vague) < listed.descriptions.keys()
+    assert not listed.broad.keys() & listed.descriptions.keys()
+
+
+@pytest.mark.parametrize(
+    ("votes", "share_of_all", "label"),
+    [
+        ({"fires": 0.7, "rescues": 0.02}, 1, "Fires"),
+        ({"East Asia": 0.3, "South Asia": 0.15, "Southeast Asia and the Pacific": 0.15}, 1, "Asia"),
+        ({"match results": 0.2, "golf": 0.18, "tennis": 0.17, "cycling": 0.16, "rugby": 0.15}, 1, "Sport"),
+        (
+            {"match results": 0.2, "golf": 0.18, "tennis": 0.17, "cycling": 0.16, "rugby": 0.15},
+            0.3,
+            "Sport: golf, tennis",
+        ),
+    ],
+)
+def test_a_label_is_as_broad_as_its_members_and_says_more_if_others_share_it(votes, share_of_all, label):
+    names = list(subjects().descriptions)
+    own = np.array([votes.get(name, 0) for name in names])
+    options = _by_subjects(Poll(names, own, own / share_of_all, own > 0), [])
+    assert _told_apart([max(options, key=lambda option: option.merit)]) == [label]
