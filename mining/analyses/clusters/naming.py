@@ -57,11 +57,13 @@ class Poll:
     names: list[str]
     votes: NDArray[np.float64]  # as shares of its members
     votes_anywhere: NDArray[np.float64]  # in all clusters, on the same scale
-    is_close: NDArray[np.bool_]  # to its centre
+    cosines: Vectors  # with its centre
+    is_news: bool  # of the whole corpus
 
     @property
     def leading(self) -> list[str]:
-        return [self.names[at] for at in np.argsort(-self.votes, kind="stable")[:8] if self.is_close[at]]
+        is_close = self.cosines >= (RELATED if self.is_news else CLOSE)
+        return [self.names[at] for at in np.argsort(-self.votes, kind="stable")[:8] if is_close[at]]
 
     def within(self, subject: str) -> NDArray[np.bool_]:
         return np.isin(self.names, subjects().broad.get(subject, [subject]))
@@ -85,7 +87,7 @@ def name_by_meaning(space: Space, centres: Centres, sample: Sample, vocabulary: 
         best = max(options, key=lambda option: option.merit, default=Option((by_terms[cluster],)))
         least_cover = LOOSE_COVER if is_loose[cluster] else LEAST_COVER
         is_mixture.append(bool(has_meaning[cluster] and best.cover < least_cover))
-        chosen.append(Option((f"Mixed: {by_terms[cluster]}",)) if is_mixture[-1] else best)
+        chosen.append(_mixture(poll, by_terms[cluster]) if is_mixture[-1] else best)
     return pa.table({"label": _told_apart(chosen), "is_mixture": is_mixture})
 
 
@@ -101,8 +103,8 @@ def _polls(space: Space, means: Vectors, sizes: NDArray[np.int64], voters: list[
     nearest = [cosines(from_codes(codes)).argmax(axis=1) for codes in voters]
     votes = np.array([np.bincount(each, minlength=len(known)) / max(len(each), 1) for each in nearest])
     anywhere, closeness = (sizes + 1) @ votes / (sizes + 1)[:, None], cosines(means)
-    is_close = closeness >= (RELATED if np.median(closeness.max(axis=1)) >= CLOSE else CLOSE)
-    return [Poll(stored["subject"].to_pylist(), *each) for each in zip(votes, anywhere, is_close, strict=True)]
+    names, is_news = stored["subject"].to_pylist(), bool(np.median(closeness.max(axis=1)) >= CLOSE)
+    return [Poll(names, *each, is_news) for each in zip(votes, anywhere, closeness, strict=True)]
 
 
 def _by_phrases(phrases: Sequence[LabelPhrase]) -> list[Option]:
@@ -137,6 +139,21 @@ def _by_subjects(poll: Poll, phrases: Sequence[LabelPhrase]) -> list[Option]:
         details = within if len(within) > 1 else [phrase.text for phrase in phrases]
         options.append(Option(parts, cover, merit, tuple(details), is_too_wide and len(parts) == 1))
     return options
+
+
+def _mixture(poll: Poll, by_terms: str) -> Option:
+    """In news, the three broad subjects that most set it apart. They cover more of it than three terms do."""
+    scopes, heads = {name: poll.within(name) for name in subjects().broad}, list[str]()
+    is_taken = np.zeros(len(poll.names), np.bool_)
+
+    def merit(name: str) -> float:
+        return float(poll.votes[scopes[name]].sum() ** 2 / (poll.votes_anywhere[scopes[name]].sum() + 1e-9))
+
+    for name in sorted(filter(merit, scopes), key=merit, reverse=True):
+        if not (is_taken & scopes[name]).any():
+            is_taken |= scopes[name]
+            heads.append(_head(name))
+    return Option((f"Mixed: {', '.join(heads[:3]) if poll.is_news and heads else by_terms}",))
 
 
 def _told_apart(chosen: Sequence[Option]) -> list[str]:

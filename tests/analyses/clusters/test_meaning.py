@@ -10,7 +10,7 @@ import mining
 from mining.algorithms.kmeans.directions import Directions
 from mining.algorithms.kmeans.seeding import seed_centres
 from mining.algorithms.vectors import to_codes, unit
-from mining.analyses.clusters.naming import Option, Poll, _by_subjects, _told_apart
+from mining.analyses.clusters.naming import Option, Poll, _by_subjects, _mixture, _told_apart
 from mining.features.meaning.subjects import subjects
 from mining.testing import CHECKS
 from tests.tables import assert_same_results
@@ -187,5 +187,12 @@ def test_the_list_of_subjects_names_only_its_own():
 def test_a_label_is_as_broad_as_its_members_and_says_more_if_others_share_it(votes, share_of_all, label):
     names = list(subjects().descriptions)
     own = np.array([votes.get(name, 0) for name in names])
-    options = _by_subjects(Poll(names, own, own / share_of_all, own > 0), [])
+    options = _by_subjects(Poll(names, own, own / share_of_all, cosines=own > 0, is_news=True), [])
     assert _told_apart([max(options, key=lambda option: option.merit)]) == [label]
+
+
+def test_a_mixture_of_news_is_named_by_broad_subjects_and_any_other_by_terms():
+    names, votes = list(subjects().descriptions), {"weather": 0.2, "wine and drink": 0.15, "space": 0.1, "golf": 0.05}
+    own = np.array([votes.get(name, 0) for name in names])
+    labels = [_mixture(Poll(names, own, own, own, is_news), "rain, vine, orbit").label for is_news in (True, False)]
+    assert labels == ["Mixed: environment, lifestyle, science", "Mixed: rain, vine, orbit"]
