@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from mining.analyses.entities.aliases import find_aliases
-from mining.analyses.entities.spans import in_original
+from mining.analyses.entities.spans import in_originals
 from mining.features.tagging.casing import has_natural_case
 from mining.features.tagging.known import known_names, name_of
 from mining.features.tagging.lexicon import WIRE_LABELS, natural_form
@@ -84,13 +84,8 @@ def find_mentions(
     if aliases:
         mentions = _overrule(mentions, find_aliases(pc.if_else(found.is_valid(), cleaned, ""), aliases))
 
-    positions, starts, ends = (np.asarray(mentions[name]).copy() for name in ("position", "start", "end"))
-    for position in np.intersect1d(positions, np.flatnonzero(pc.not_equal(texts, cleaned))):
-        own = slice(*positions.searchsorted([position, position + 1]))
-        moved = in_original(
-            texts[position].as_py(), cleaned[position].as_py(), list(zip(starts[own], ends[own], strict=True))
-        )
-        starts[own], ends[own] = np.transpose(moved)
+    positions, starts, ends = (np.asarray(mentions[name]) for name in ("position", "start", "end"))
+    starts, ends = in_originals(texts, cleaned, positions, starts, ends)
     placed = {"position": positions, "start": starts, "end": ends, "text": substrings(texts, positions, starts, ends)}
     return pa.table(placed | {name: mentions[name] for name in ("type", *_FOUND.names)})
 

@@ -7,18 +7,49 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import accumulate
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
 from mining.text.cleaning import clean_one
+from mining.text.strings import as_mask
 
 Span = tuple[int, int]
+Places = NDArray[np.integer]
 
 _clean_word = lru_cache(maxsize=2**16)(clean_one)
 _PIECE = re.compile(r"\w+|.")
 
 
+def in_originals(
+    originals: pa.StringArray, cleaned: pa.StringArray, rows: Places, starts: Places, ends: Places
+) -> tuple[Places, Places]:
+    """As `in_original`, for spans in order of their row. Most texts that cleaning changed have only lost spaces."""
+    starts, ends = starts.copy(), ends.copy()
+    changed = np.flatnonzero(pc.not_equal(originals, cleaned))
+    before, after = originals.take(changed), cleaned.take(changed)
+    is_respaced = as_mask(pc.equal(pc.replace_substring(before, " ", ""), pc.replace_substring(after, " ", "")))
+    (old, old_firsts), (new, new_firsts) = (_filled(texts.filter(is_respaced)) for texts in (before, after))
+    spans = np.flatnonzero(np.isin(rows, changed[is_respaced]))
+    texts = changed[is_respaced].searchsorted(rows[spans])
+    for places, past in ((starts, 0), (ends, 1)):
+        places[spans] = old[new.searchsorted(new_firsts[texts] + places[spans] - past)] - old_firsts[texts] + past
+    for row in np.intersect1d(rows, changed[~is_respaced]):
+        own = slice(*rows.searchsorted([row, row + 1]))
+        moved = in_original(originals[row].as_py(), cleaned[row].as_py(), [*zip(starts[own], ends[own], strict=True)])
+        starts[own], ends[own] = np.transpose(moved)
+    return starts, ends
+
+
+def _filled(texts: pa.StringArray) -> tuple[Places, Places]:
+    """Among the characters of all the texts: those that are no spaces, and each text's first."""
+    characters = np.frombuffer("".join(texts.to_pylist()).encode("utf-32-le"), np.uint32)
+    return np.flatnonzero(characters != ord(" ")), np.append(0, np.cumsum(np.asarray(pc.utf8_length(texts))))
+
+
 def in_original(original: str, cleaned: str, spans: Sequence[Span]) -> list[Span]:
     """Most cleaning stays within a word, so each word is cleaned and aligned alone. That gives a draft of `cleaned`."""
-    if original.startswith(cleaned) and original[len(cleaned) :][:1].isspace():
-        return list(spans)
     words = [(word, tidy) for word in re.finditer(r"\S+", original) if (tidy := _clean_word(word[0]))]
     if not words:
         return [(0, len(original))] * len(spans)

@@ -1,7 +1,7 @@
 """VADER's scores, with the library asked only where one of its rules can apply.
 
 Most lexicon words count at face value and are summed here. A word in capitals or just after a modifier gets its
-valence from the library, and a text with "but", emphatic punctuation or an idiom goes to the library whole.
+valence from the library, and a text with "but" or an idiom goes to the library whole.
 """
 
 import string
@@ -72,12 +72,10 @@ def vader_scores(texts: pa.StringArray, tokens: Tokens) -> Scores:
     is_upper = _is_upper(words)
     capitals = tokens.sum_by_document(is_upper)
     is_stressed = is_upper[window_tokens] & (capitals < tokens.lengths)[rows]
-    scores = _add_up(_valences(windows, is_stressed), rows, tokens.lengths)
+    scores = _add_up(_valences(windows, is_stressed), rows, tokens.lengths, _emphasis(tokens))
 
-    # Two question marks, or one "!" or "but", act on every rated word of a text.
-    force = pc.count_substring(tokens.vocabulary, "?").to_numpy()
-    force = force + 2 * (holds(tokens.vocabulary, "!") | (codes == _LEXICON.code["but"]))
-    whole = np.unique(rows[(tokens.sum_by_document(force) >= 2)[rows] | _has_idiom(windows)])
+    has_but = tokens.sum_by_document(codes == _LEXICON.code["but"]) > 0
+    whole = np.unique(rows[has_but[rows] | _has_idiom(windows)])
     rescore(scores, whole, texts.take(whole), lambda text: list(_LEXICON.analyzer.polarity_scores(text).values()))
     return scores
 
@@ -132,12 +130,22 @@ def _valence_in_context(codes: tuple[int, ...], stresses: tuple[bool, ...]) -> f
     return float(_LEXICON.analyzer.sentiment_valence(0, context, words[centre], centre, [])[0])
 
 
-def _add_up(valences: NDArray[np.float64], rows: NDArray[np.int32], lengths: NDArray[np.int32]) -> Scores:
+def _emphasis(tokens: Tokens) -> NDArray[np.float64]:
+    """What each text's exclamation and question marks add to its stronger side."""
+    cries, queries = (tokens.sum_by_document(pc.count_substring(tokens.vocabulary, mark).to_numpy()) for mark in "!?")
+    return np.asarray(np.minimum(cries, 4) * 0.292 + np.select([queries > 3, queries > 1], [0.96, queries * 0.18]))
+
+
+def _add_up(
+    valences: NDArray[np.float64], rows: NDArray[np.int32], lengths: NDArray[np.int32], emphasis: NDArray[np.float64]
+) -> Scores:
     def by_row(values: NDArray[np.generic]) -> NDArray[np.float64]:
         return np.bincount(rows, values.astype(np.float64), len(lengths)).astype(np.float64, copy=False)
 
     total = by_row(valences)
     negative, positive = by_row((1 - valences) * (valences < 0)), by_row((1 + valences) * (valences > 0))
+    total += np.sign(total) * emphasis
+    negative, positive = negative + emphasis * (negative > positive), positive + emphasis * (positive > negative)
     neutral = lengths - by_row(valences != 0)
     weight = np.maximum(positive + negative + neutral, 1)
     return {

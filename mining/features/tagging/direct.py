@@ -15,13 +15,23 @@ import numpy as np
 import pyarrow as pa
 
 from mining.features.tagging.model import borrowed, components
-from mining.features.tagging.network import Floats, Ints, Recogniser, TokenEncoder, encode, project, recognise
+from mining.features.tagging.network import (
+    Floats,
+    Ints,
+    Mixer,
+    Recogniser,
+    TokenEncoder,
+    encode,
+    mix,
+    project,
+    recognise,
+)
 from mining.interpreter import in_turn
 from mining.text.hashing import chain_each
 from mining.text.tokens import Tokens
 
 _WORDS_A_CALL = 8_192
-_LEXEMES_KEPT = 300_000
+_LEXEMES_KEPT = 400_000
 
 _COMPONENTS = {"tok2vec", "tagger", "attribute_ruler", "lemmatizer", "ner"}
 _TOK2VEC = {
@@ -63,6 +73,7 @@ class Runner:
         self._nlp, ner, tagger = nlp, nlp.get_pipe("ner"), nlp.get_pipe("tagger")
         tok2vecs = {"entities": ner.model.get_ref("tok2vec").layers[0], "pos": nlp.get_pipe("tok2vec").model}
         self._embedders = {name: model.get_ref("embed").layers for name, model in tok2vecs.items()}
+        self._mixers = {name: Mixer.of(layers[3]) for name, layers in self._embedders.items()}
         self._encoders = {name: TokenEncoder.of(model.get_ref("encode")) for name, model in tok2vecs.items()}
         self._recogniser, self._types, self._tags = Recogniser.of(ner), pa.array(ner.labels), tagger.labels
         softmax = tagger.model.get_ref("softmax")
@@ -150,7 +161,8 @@ class Runner:
 
         searches = (own.prefix_search, own.suffix_search, own.infix_finditer, own.token_match, own.url_match)
         prefix, suffix, infixes, token, url = map(unless_letters, searches)
-        return Tokenizer(vocab, own.rules, prefix, suffix, lambda text: infixes(text) or (), token, url)
+        rules = (own.rules, prefix, suffix, lambda text: infixes(text) or (), token, url)
+        return Tokenizer(vocab, *rules, max_cache_size=_LEXEMES_KEPT)
 
     def _encode(self, split: Split, name: str) -> Iterator[tuple[int, Floats, Ints]]:
         """Batches of whole passages: the number of the first token, the tokens' vectors, and the passages' offsets."""
@@ -164,10 +176,8 @@ class Runner:
             yield offsets[start], encode(self._encoders[name], embeddings, kinds[ids].astype(np.int32), bounds), bounds
 
     def _embed(self, features: Any, name: str) -> Floats:
-        batch = [np.ascontiguousarray(features)]
-        for layer in self._embedders[name][1:]:
-            batch = layer.predict(batch)
-        return batch[0]
+        _, to_ragged, look_up, *_ = self._embedders[name]
+        return mix(self._mixers[name], look_up.predict(to_ragged.predict([np.ascontiguousarray(features)])).data)
 
 
 def _holds(config: Any, expected: Any) -> bool:

@@ -64,6 +64,21 @@ class TokenEncoder(NamedTuple):
         )
 
 
+class Mixer(NamedTuple):
+    """The last layer of a `MultiHashEmbed`, which makes one vector of those for a word's attributes."""
+
+    weights: Floats
+    biases: Floats
+    gains: Floats
+    shifts: Floats
+
+    @classmethod
+    def of(cls, layer: Any) -> Mixer:
+        maxout, norm = ({node.name: node for node in layer.walk()}[name] for name in ("maxout", "layernorm"))
+        weights, biases = maxout.get_param("W").T, maxout.get_param("b").T
+        return cls(weights.reshape(len(weights), -1).copy(), biases.copy(), norm.get_param("G"), norm.get_param("b"))
+
+
 class Recogniser(NamedTuple):
     """The greedy transition system of the `ner` component. Its output has an entry for each of `moves`."""
 
@@ -93,6 +108,16 @@ class Recogniser(NamedTuple):
             np.array([_MOVES.index(names[i][0]) for i in usable], np.int32),
             np.array([(*ner.labels, "").index(names[i][1]) for i in usable], np.int32),
         )
+
+
+@vectorised
+def mix(mixer: Mixer, attributes: Floats) -> Floats:
+    scores, best = project(attributes, mixer.weights), np.empty(len(mixer.gains), np.float32)
+    mixed = np.zeros((len(scores), len(best)), np.float32)
+    for word in range(len(scores)):
+        _maxout(scores[word], mixer.biases, best)
+        _add_normalised(mixed[word], best, mixer.gains, mixer.shifts, mixed[word])
+    return mixed
 
 
 @vectorised
