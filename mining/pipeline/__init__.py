@@ -81,8 +81,7 @@ def _build_on(base: Snapshot, job: Job) -> Snapshot | Outcome:
         stored = restate(plan, stored.held, arrivals.finished, recalled, job.storage, again.workspace)
         # An analysis may look in its old ledgers for what it found in a stored row, but some of these are new to it.
         if plan.must_rebuild or stored.held.counts.passed_over != base.manifest.counts.passed_over:
-            lasting = {name: files for name, files in base.manifest.ledgers.items() if name.startswith(LASTING)}
-            base = Snapshot(base.out, base.manifest.model_copy(update={"ledgers": lasting}))
+            base = _with_lasting_ledgers(base)
     intake = take_in(plan, arrivals, stored.held, job.storage, job.workspace)
     intake = replace(intake, notices=stored.notices + intake.notices)
 
@@ -108,12 +107,17 @@ def _focus_on(focus: Focus, job: Job) -> Snapshot:
     outgrown = _outgrown(base.manifest, intake) if job.plan.command == "update" else []
     if not focus.start:
         intake = replace(intake, notices=[f"All the selected rows of {focus.parent.out} were taken again."])
-        base = Snapshot(base.out, base.manifest.model_copy(update={"ledgers": {}}))
+        base = _with_lasting_ledgers(base)
     if job.plan.command == "refit" or outgrown:
         columns = [*row_schema(job.plan.settings).names, *(field.name for field in job.recalled)]
         rows = [Lazy(base.out.read_table, path, columns) for path in base.files("documents") if focus.start]
         return job.mine(Basis(base), lambda: replace(intake, notices=intake.notices + outgrown), stored=rows)
     return job.mine(Basis(base, is_update=bool(focus.start), models=base), lambda: intake)
+
+
+def _with_lasting_ledgers(base: Snapshot) -> Snapshot:
+    lasting = {name: files for name, files in base.manifest.ledgers.items() if name.startswith(LASTING)}
+    return Snapshot(base.out, base.manifest.model_copy(update={"ledgers": lasting}))
 
 
 def _outgrown(stored: Manifest, intake: Intake) -> list[str]:

@@ -111,7 +111,7 @@ class SampleFitter:
     def _fill_empty(self, labels: NDArray[np.int32], k: int) -> NDArray[np.int32]:
         """Start each empty cluster with the row that fits worst, of those that leave no other cluster empty."""
         labels, sizes = labels.copy(), cluster_sizes(labels, k)
-        worst_first = iter(np.argsort(self._row_scores(labels), kind="stable") if not sizes.all() else ())
+        worst_first = iter([] if sizes.all() else np.argsort(self._row_scores(labels), kind="stable").tolist())
         for empty in np.flatnonzero(sizes == 0):
             row = next((row for row in worst_first if sizes[labels[row]] > 1), 0)
             sizes[labels[row]] -= 1
