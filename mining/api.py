@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -81,7 +82,8 @@ def open(out: Place) -> Results:
     folder = Folder.at(out)
     snapshot = latest(folder)
     if snapshot is None:
-        raise InputError(f"{folder}: no results there. Make some with `headlines run INPUT --out {folder}`.")
+        command = f"headlines run INPUT --out {shlex.quote(str(folder))}"
+        raise InputError(f"{folder}: no results there. Make some with `{command}`.")
     return Results(snapshot)
 
 

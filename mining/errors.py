@@ -1,5 +1,7 @@
 """The failures that users can act on, each with its exit status."""
 
+import shlex
+
 
 class MiningError(Exception):
     """A failure whose message names the place, the cause and the way out."""
@@ -25,10 +27,10 @@ class DamageError(InputError):
 
 def damaged(out: str, name: str, fault: str) -> DamageError:
     """For the file `name` within the results in `out`."""
-    way_out = f"Rebuild it from the stored rows with `headlines update --out {out} --refit`."
+    way_out = f"Rebuild it from the stored rows with `headlines update --out {shlex.quote(out)} --refit`."
     if "/documents/" in name or name.endswith("/ledgers/inputs.parquet"):
         way_out = (
             "It records what was read, and cannot be rebuilt. Restore it from a backup, or mine the inputs again with "
-            f"`headlines run INPUT --out {out} --replace`."
+            f"`headlines run INPUT --out {shlex.quote(out)} --replace`."
         )
     return DamageError(f"{out}/{name}: this stored file is damaged: {fault}. {way_out}")

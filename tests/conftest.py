@@ -47,7 +47,12 @@ def shared_data():
 def model():
     """The real encoder's name. The first test to use it fetches it from Hugging Face."""
     from mining.features.meaning import DEFAULT_MODEL
+    from mining.features.meaning.model_files import ModelUnavailableError, find_model
 
+    try:
+        find_model(DEFAULT_MODEL)
+    except ModelUnavailableError:
+        pytest.skip("the encoder cannot be fetched from Hugging Face")
     return DEFAULT_MODEL
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -126,7 +127,7 @@ def inherited_settings(parent: Snapshot, given: Mapping[str, Any]) -> Settings:
 def _parent_of(stored: Snapshot, inputs: Sequence[Any]) -> Snapshot:
     """An input can only say where the parent is now."""
     assert stored.manifest.focus
-    known, command = stored.manifest.focus["parent"], f"headlines update --out {stored.out}"
+    known, command = stored.manifest.focus["parent"], f"headlines update --out {shlex.quote(str(stored.out))}"
     is_place = len(inputs) == 1 and (isinstance(inputs[0], str) or hasattr(inputs[0], "__fspath__"))
     parent = latest(Folder.at(inputs[0] if inputs else known)) if is_place or not inputs else None
     if parent and parent.out != stored.out:
@@ -135,7 +136,7 @@ def _parent_of(stored: Snapshot, inputs: Sequence[Any]) -> Snapshot:
         raise InputError(f"{stored.out}: a focus takes its rows from {known}. Add files to that, then run `{command}`.")
     raise InputError(
         f"{stored.out}: a focus of {known}, which holds no results now. "
-        f"If they have moved, run `headlines update NEW_PLACE --out {stored.out}`."
+        f"If they have moved, run `headlines update NEW_PLACE --out {shlex.quote(str(stored.out))}`."
     )
 
 

@@ -134,7 +134,9 @@ def _introductions(
     """
     meant, introduced = np.arange(len(rows)), dict[tuple[int, str], int]()
     spans = np.flatnonzero(is_in_article & as_mask(names.is_valid()))
-    for span, name, label in zip(spans, names.take(spans).to_pylist(), types.take(spans).to_pylist(), strict=True):
+    for span, name, label in zip(
+        spans.tolist(), names.take(spans).to_pylist(), types.take(spans).to_pylist(), strict=True
+    ):
         if (rows[span], name) in introduced:
             meant[span] = introduced[rows[span], name]
         elif " " in name and label == "PERSON":

@@ -89,6 +89,16 @@ def test_forgetting_keeps_the_other_ids_and_never_uses_one_again(news, tmp_path)
     assert story_of(by_link(update(save(news[is_blast], tmp_path, "again"), out)), "blast") > before.story.max()
 
 
+def test_a_focus_keeps_its_ids_when_its_parent_forgets(news, tmp_path):
+    out, is_blast = tmp_path / "out", news.event.isin(["blast", "previews"])
+    files = [save(news[~is_blast], tmp_path, "rest"), save(news[is_blast], tmp_path, "blast")]
+    before = by_link(run(files, out).focus(tmp_path / "focus", since=day(0), only="stories", report=False))
+    mining.forget(out, files[1])
+    after = by_link(mining.update(out=tmp_path / "focus"))
+    assert story_of(after, "yorick") == story_of(before, "yorick") > 0
+    assert story_of(before, "blast") not in after.story.tolist()
+
+
 def test_an_update_reads_only_the_stored_rows_of_its_own_week(news, monkeypatch, tmp_path):
     out = tmp_path / "out"
     stored = run(save(news[news.date < day(80)], tmp_path, 0), out, partition_size=500).snapshot.files("documents")
