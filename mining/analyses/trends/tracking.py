@@ -1,5 +1,7 @@
 """Daily counts of the words and phrases that the user lists."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,17 +15,21 @@ from mining.errors import InputError
 from mining.steps import Journal
 from mining.text.cleaning import clean
 from mining.text.tokens import Tokens
-from mining.text.words import split_words
+from mining.text.words import split_words_and_gaps
 
 _LEDGER = "ledgers/tracked"
 _DAILY = pa.schema({"date": pa.date32(), "phrase": pa.string(), "rows": pa.int64(), "distinct": pa.int64()})
 
+Phrase = list[tuple[str, bool]]
+"""Each word, and whether a dropped word comes before it, as in "vitamin D deficiency"."""
 
-def words_of(phrase: str) -> list[str]:
-    words = split_words(clean(pa.array([phrase.lower()])))
+
+def words_of(phrase: str) -> Phrase:
+    cleaned = clean(pa.array([phrase.lower()]))
+    words, follows_gap = split_words_and_gaps(cleaned, Tokens.split(cleaned))
     if not len(words.ids):
         raise InputError(f'--track "{phrase}": this holds no word. A word has two or more letters or digits.')
-    return list(words.vocabulary.take(words.ids).to_pylist())
+    return list(zip(words.vocabulary.take(words.ids).to_pylist(), follows_gap.tolist(), strict=True))
 
 
 def track(corpus: Corpus, journal: Journal, phrases: list[str], stored: list[Corpus] | None) -> pa.Table:
@@ -40,13 +46,13 @@ def track(corpus: Corpus, journal: Journal, phrases: list[str], stored: list[Cor
     return daily
 
 
-def _count(partition: Partition, phrases: dict[str, list[str]]) -> pa.Table:
+def _count(partition: Partition, phrases: dict[str, Phrase]) -> pa.Table:
     """The dated rows that hold each phrase, which is given with its words."""
     tokens, dates = partition.words.tokens, partition.column("date")
     lower, is_distinct = pc.utf8_lower(tokens.vocabulary), pc.invert(partition.column("is_duplicate"))
     found = []
     for phrase, words in phrases.items():
-        rows = _holders(tokens, [np.array(pc.equal(lower, word)) for word in words])
+        rows = _holders(replace(tokens, vocabulary=lower), partition.follows_gap, words)
         columns = [dates.take(rows), pa.repeat(phrase, len(rows)), np.ones(len(rows), np.int64), is_distinct.take(rows)]
         found.append(pa.table(columns, schema=_DAILY).drop_null())
     return _merge(found)
@@ -56,10 +62,11 @@ def _merge(counts: list[pa.Table]) -> pa.Table:
     return sum_by([_DAILY.empty_table(), *counts], ["date", "phrase"])
 
 
-def _holders(tokens: Tokens, is_word: list[NDArray[np.bool_]]) -> NDArray[np.int32]:
-    """The documents that hold the words in a row. Each word is marked along the vocabulary."""
+def _holders(tokens: Tokens, follows_gap: NDArray[np.bool_], phrase: Phrase) -> NDArray[np.int32]:
+    """The documents that hold the words in a row, with gaps where the phrase has them."""
+    is_word = [np.array(pc.equal(tokens.vocabulary, word)) for word, _ in phrase]
     starts = np.flatnonzero(is_word[0][tokens.ids])
     starts = starts[starts + len(is_word) <= tokens.offsets[tokens.documents[starts] + 1]]
     for step in range(1, len(is_word)):
-        starts = starts[is_word[step][tokens.ids[starts + step]]]
+        starts = starts[is_word[step][tokens.ids[starts + step]] & (follows_gap[starts + step] == phrase[step][1])]
     return np.unique(tokens.documents[starts])
