@@ -24,14 +24,15 @@ def stored_names(kept: Iterable[str]) -> tuple[str, ...]:
 
 
 def as_stored(wanted: Iterable[str], stored: Sequence[str]) -> list[str]:
-    """Those of the wanted columns that are stored. Format 1 lacks some, and has a kept `Outlet` under that name."""
-    spellings = {stored_names([name])[0]: name for name in stored}
+    """The wanted columns that are stored. Format 1 lacks some, and kept `Outlet` and `tone` under those names."""
+    spellings = {f"{name}_": name for name in stored} | {stored_names([name])[0]: name for name in stored}
     return [name if name in stored else spellings[name] for name in wanted if name in spellings]
 
 
 def with_all_columns(rows: pa.Table, settings: Settings) -> pa.Table:
     """For rows that were read `as_stored`."""
-    rows = rows.rename_columns(stored_names(rows.column_names))
+    moved = {name.removesuffix("_"): name for name in settings.keep if name not in rows.column_names}
+    rows = rows.rename_columns(stored_names(moved.get(name, name) for name in rows.column_names))
     for absent in (field for field in row_schema(settings) if field.name not in rows.column_names):
         rows = rows.append_column(absent, pa.nulls(len(rows), absent.type))
     return rows

@@ -6,7 +6,17 @@ from pydantic import Field, field_validator
 
 from mining.settings.base import Group, Scope, Strings
 
-_OWN_COLUMNS = ("source", "row", "date", "text", "bare_text", "is_duplicate", "date_if_day_first")
+_OWN_COLUMNS = (
+    "source",
+    "row",
+    "date",
+    "text",
+    "bare_text",
+    "is_duplicate",
+    "date_if_day_first",
+    "tone",
+    "cluster_fit",
+)
 
 
 class ReadingSettings(Group):

@@ -7,6 +7,7 @@ loaded beforehand, as they are on a cluster while its workers start.
 """
 
 import argparse
+import gc
 import tempfile
 import time
 from collections import defaultdict
@@ -71,6 +72,8 @@ def main():
     arguments = parser.parse_args()
     settings = dict(setting.split("=") for setting in arguments.settings)
     measure(generate(20_000).to_pandas(), 2, settings)
+    gc.freeze()
+    gc.set_threshold(1_000_000)  # as in the job's own processes, none of which holds every task's objects
     work, chain, partitions, clock = measure(arguments.file, arguments.workers, settings)
     print(f"{partitions} partitions: {work:.1f} s of work, a longest chain of {chain:.2f} s, ratio {work / chain:.1f}")
     [stages] = clock.chains.pop("stages")

@@ -51,6 +51,21 @@ def test_an_update_adds_to_them_as_to_new_results(out, refit, tmp_path):
     pd.testing.assert_frame_equal(updated.table("ngrams"), fresh.table("ngrams"))
 
 
+def test_a_kept_column_whose_name_an_analysis_has_taken_since_moves_aside(tmp_path):
+    out, night = tmp_path / "results", tmp_path / "night.csv"
+    shutil.unpack_archive(RELEASED / "format-1.zip", out)
+    manifest = json.loads((out / "commits" / "000002.json").read_text())
+    manifest["settings"] |= {"only": ["clusters", "sentiment"], "with_": [], "keep": ["tone"]}
+    for path in (out / name for name in manifest["tables"]["documents"]):
+        rows = pq.read_table(path)
+        pq.write_table(rows.append_column("tone", pa.repeat("grave", len(rows))), path)
+    (out / "commits" / "000002.json").write_text(json.dumps(manifest))
+    night.write_text("date,headline,tone\n2024-01-02,Floods kill three,light\n")
+    documents = mining.update(night, out, keep="tone").table("documents")
+    assert documents["tone_"].tolist() == ["grave"] * 400 + ["light"]
+    assert documents["tone"].iloc[-1] < 0
+
+
 def test_format_1_keeps_its_rows_and_models_and_learns_how_each_file_was_read(tmp_path):
     out, night = tmp_path / "results", tmp_path / "night.csv"
     shutil.unpack_archive(RELEASED / "format-1.zip", out)

@@ -9,7 +9,6 @@ from mining.analyses.trends.counting import LEDGER, affected_periods, find_candi
 from mining.analyses.trends.history import stored_rows
 from mining.analyses.trends.phrases import first_key, period_of_key
 from mining.analyses.trends.ranking import rank_bursts
-from mining.analyses.trends.samples import draw_samples
 from mining.corpus.corpus import Corpus
 from mining.settings.periods import Unit
 from mining.steps import Journal
@@ -22,7 +21,7 @@ def find_bursts(corpus: Corpus, journal: Journal, unit: Unit, periods: Days, vol
     corpora = [*stored_rows(corpus, journal, unit, periods), corpus]
     journal.ledgers[LEDGER] = record_phrases(corpora, unit, volume)
     candidates, _ = find_candidates(corpus, journal, first_key(periods), first_key(periods), new={})
-    return rank_bursts(candidates, draw_samples(corpora, unit, candidates["key"]))
+    return rank_bursts(corpora, unit, candidates)
 
 
 def update_bursts(
@@ -33,10 +32,10 @@ def update_bursts(
     journal.extend_ledger(LEDGER, [new])
     affected = affected_periods(first_key(periods), first_key(changed))
     candidates, among_new = find_candidates(corpus, journal, first_key(periods), affected, new)
-    _announce(journal, rank_bursts(among_new, draw_samples([corpus], unit, among_new["key"])))
+    _announce(journal, rank_bursts([corpus], unit, among_new))
 
     stored = stored_rows(corpus, journal, unit, np.unique(period_of_key(np.asarray(candidates["key"]))))
-    redone = rank_bursts(candidates, draw_samples([*stored, corpus], unit, candidates["key"]))
+    redone = rank_bursts([*stored, corpus], unit, candidates)
     unaffected = earlier.filter(pc.invert(pc.is_in(earlier["period"], pa.array(period_of_key(affected)))))
     bursts = pa.concat_tables([unaffected.cast(redone.schema), redone])
     return bursts.sort_by([("period", "ascending"), ("rank", "ascending")])

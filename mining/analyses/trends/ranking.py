@@ -12,7 +12,10 @@ import pyarrow as pa
 from propcache.api import cached_property
 
 from mining.analyses.trends.phrases import period_of_key
-from mining.analyses.trends.samples import GAP
+from mining.analyses.trends.samples import GAP, draw_samples
+from mining.corpus.corpus import Corpus
+from mining.engine.lazy import together
+from mining.settings.periods import Unit
 
 BURSTS = pa.schema(
     {
@@ -75,9 +78,20 @@ class _Candidate:
         return list(dict(zip(self.contexts, self.texts, strict=True)).values())[:_EXAMPLES]
 
 
-def rank_bursts(candidates: pa.Table, samples: pa.Table) -> pa.Table:
-    """The `bursts` table for these candidates. `samples` is in order of key."""
-    candidates = candidates.sort_by("key")
+def rank_bursts(corpora: list[Corpus], unit: Unit, candidates: pa.Table) -> pa.Table:
+    """The `bursts` table for these candidates, judged by samples of their rows. Each core takes some periods."""
+    engine, tables = corpora[-1].engine, (candidates.sort_by("key"), draw_samples(corpora, unit, candidates["key"]))
+    periods = [period_of_key(np.asarray(table["key"])) for table in tables]
+    shares = [
+        together(*(table.filter(np.isin(own, some)) for table, own in zip(tables, periods, strict=True)))
+        for some in np.array_split(np.unique(periods[0]), engine.cores)
+        if len(some)
+    ]
+    return pa.concat_tables([BURSTS.empty_table(), *engine.map(_rank, shares, label="rank bursts")])
+
+
+def _rank(share: tuple[pa.Table, pa.Table]) -> pa.Table:
+    candidates, samples = share
     keys, sampled = np.asarray(candidates["key"]), np.asarray(samples["key"])
     starts, stops = sampled.searchsorted(keys), sampled.searchsorted(keys, "right")
     rows = zip(period_of_key(keys).tolist(), candidates.drop_columns("key").to_pylist(), starts, stops, strict=True)

@@ -152,7 +152,7 @@ def test_stray_dates_and_missing_ones_do_no_harm(news, results, tmp_path):
 
 
 @pytest.mark.slow
-def test_google_news(shared_data, tmp_path):
+def test_google_news(shared_data, model, tmp_path):
     path = shared_data / "labelled" / "google-news-titles.csv"
     rows = placed(mining.run(path, tmp_path, only="stories", keep="label", model=model))
     assert b_cubed(rows.label.astype(int), rows.story) >= 0.83

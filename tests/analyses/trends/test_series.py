@@ -56,6 +56,12 @@ def test_an_undated_corpus_has_only_totals_by_kept_column(demo_rows, tmp_path):
     assert results.table("kept_sentiment").rows.sum() == len(demo_rows)
 
 
+def test_a_tracked_phrase_jumps_a_dropped_word_only_where_it_has_one(tmp_path):
+    rows = pd.DataFrame({"date": "2020-01-01", "text": ["Season 6, Episode 2", "Vitamin D deficiency rises"]})
+    tracked = run(rows, tmp_path, track=["season episode", "vitamin d deficiency"]).table("tracked")
+    assert dict(tracked[["phrase", "rows"]].values) == {"season episode": 0, "vitamin d deficiency": 1}
+
+
 def test_tracked_phrases_match_whole_words_in_a_row_once_a_document(tmp_path):
     texts = ["U.S. rates rise, US rates fall", "Bus rates rise", "Rates in the US", "Rates: IT's up"]
     rows = pd.DataFrame({"date": "2024-01-15", "text": texts})
