@@ -15,7 +15,7 @@ from mining.errors import ConflictError, InputError, MiningError
 from mining.ingest.plan import INPUT_BYTES_A_ROW, Plan
 from mining.pipeline.preflight import check_workers
 from mining.store.attempts import Attempt, attempting, attempts, honours_conditions, rivals
-from mining.store.commits import commit_numbers, read_commit
+from mining.store.commits import commit_numbers, overtaken, read_commit
 from mining.store.folder import Folder
 from mining.store.pruning import discard, remove_scratch, tidy
 
@@ -109,10 +109,7 @@ def _check_not_overtaken(plan: Plan) -> None:
     if max(numbers, default=0) < plan.commit:
         return
     if plan.commit not in numbers or read_commit(plan.out, plan.commit).manifest.run_id != plan.run_id:
-        raise ConflictError(
-            f"{plan.out}: another run published commit {plan.commit} first, so this one published nothing. "
-            "Run the command again to build on that result."
-        )
+        raise overtaken(plan.out, plan.commit)
 
 
 @contextmanager

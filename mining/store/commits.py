@@ -118,6 +118,13 @@ def latest(out: Folder) -> Snapshot | None:
     return read_commit(out, numbers[-1]) if numbers else None
 
 
+def overtaken(out: Folder, commit: int) -> ConflictError:
+    return ConflictError(
+        f"{out}: another run published commit {commit} first, so this one published nothing. "
+        "Run the command again to build on that result."
+    )
+
+
 def publish(snapshot: Snapshot, base: Snapshot | None) -> Snapshot:
     """Make the snapshot current. If the same work was published meanwhile, that is returned instead."""
     out, earlier = snapshot.out, (base.manifest.earlier_inputs, base.earlier_inputs) if base else (None, {})
@@ -128,10 +135,7 @@ def publish(snapshot: Snapshot, base: Snapshot | None) -> Snapshot:
     out.create(commit_path(manifest.commit), json.dumps(fields, indent=1, ensure_ascii=False).encode())
     published = read_commit(out, manifest.commit)
     if published.manifest.run_id != manifest.run_id:
-        raise ConflictError(
-            f"{out}: another run published commit {manifest.commit} first, so this one published nothing. "
-            "Run the command again to build on that result."
-        )
+        raise overtaken(out, manifest.commit)
     copy_report(published)
     return published
 

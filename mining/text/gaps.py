@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mining.text.compiled import compiled
+from mining.text.strings import Mask
 from mining.text.tokens import Tokens
-
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,6 @@ from scipy.sparse import csr_array
 from mining.settings.text import TextSettings
 from mining.text.hashing import Hashes, chain_each, hash_64
 from mining.text.stems import stem_words
-from mining.text.strings import matches
 from mining.text.tokens import Tokens
 from mining.text.words import Words
 
@@ -27,10 +26,8 @@ class Terms:
     @classmethod
     def of(cls, words: Words, settings: TextSettings) -> Terms:
         """Every word that is not a stop word or a number, and adjacent pairs of them if the settings say so."""
-        vocabulary = words.tokens.vocabulary
-        is_number = matches(vocabulary, r"^[\d.,_]+$")
-        is_term = ~words.is_stop & ~is_number
-        hashes = np.zeros(len(vocabulary), np.uint64)
+        is_term = words.is_content
+        hashes = np.zeros(len(is_term), np.uint64)
         stems, start = [], 0
         for section, spelt in words.by_language():
             stems.append(

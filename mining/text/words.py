@@ -113,6 +113,11 @@ class Words:
         return np.concatenate([is_among(words, _as_array(section.stop_list)) for section, words in self.by_language()])
 
     @cached_property
+    def is_content(self) -> NDArray[np.bool_]:
+        """For each entry of the vocabulary: whether it is neither a stop word nor a number."""
+        return ~self.is_stop & ~matches(self.tokens.vocabulary, r"^[\d.,_]+$")
+
+    @cached_property
     def hashes(self) -> Hashes:
         """For each entry of the vocabulary."""
         return hash_64(self.tokens.vocabulary)

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from mining.engine.backends import NO_DASHBOARD, WARM_UP_FILE
+from mining.lean_imports import import_leanly
 
 _CONFIG = {
     "distributed.scheduler.http.routes": [],
@@ -52,6 +53,7 @@ def main(options: dict[str, Any]) -> None:
         import dask
         from distributed import LocalCluster
 
+        import_leanly()
         pickle.loads(Path(os.environ[WARM_UP_FILE]).read_bytes())  # imports the modules that graphs will name
         dask.config.set(_CONFIG | {"distributed.worker.multiprocessing-method": "forkserver" if forks else "spawn"})
         cluster = LocalCluster(

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from mining.corpus.sampling import sample
 from mining.features.meaning import DEFAULT_EMBED_ROWS, MeaningSettings
-from mining.features.meaning.space import has_meaning
+from mining.features.meaning.rows import readable
 from mining.features.meaning.teaching import Lesson
 from mining.steps import Corpus, Partition
 from mining.text.tokens import Tokens
@@ -53,11 +53,6 @@ def as_read(cleaned: pa.StringArray, settings: MeaningSettings) -> list[list[str
     return [[token for token in text if token.lower().strip(punctuation) not in stopped] for text in texts]
 
 
-def readable(partition: Partition, is_english_only: bool) -> NDArray[np.bool_]:
-    """The rows that the model is applied to."""
-    return partition.is_english if is_english_only else np.ones(len(partition), np.bool_)
-
-
 def _take(is_english_only: bool, partition: Partition, rows: NDArray[np.intp]) -> dict[str, Any]:
     words = _with_meaning(partition.words)
     lists = pa.ListArray.from_arrays(words.offsets, words.ids).take(rows)
@@ -76,7 +71,7 @@ def _passages(texts: list[list[str]], keys: pa.ChunkedArray, count: int) -> tupl
 
 
 def _with_meaning(words: Words) -> Tokens:
-    return words.tokens.where(has_meaning(words)[words.tokens.ids])
+    return words.tokens.where(words.is_content[words.tokens.ids])
 
 
 def _as_lists(words: Tokens) -> pa.ListArray:

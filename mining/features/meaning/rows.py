@@ -21,6 +21,11 @@ def space_of(journal: Journal) -> Space | None:
     return Space.of(journal.models["meaning"])
 
 
+def readable(partition: Partition, is_english_only: bool) -> NDArray[np.bool_]:
+    """The rows that the model is applied to."""
+    return partition.is_english if is_english_only else np.ones(len(partition), np.bool_)
+
+
 def codes_of(partition: Partition) -> Codes:
     """Unit vectors in whole numbers. A row without meaning has zeros, and by words alone there are no columns."""
     if not partition.has(feature_column(COLUMN)):

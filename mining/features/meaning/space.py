@@ -17,7 +17,6 @@ from mining.algorithms.vectors import Vectors, from_vectors, to_vectors, unit
 from mining.settings.text import TextSettings
 from mining.store.commits import Tables
 from mining.text.cleaning import clean
-from mining.text.strings import matches
 from mining.text.tokens import Tokens
 from mining.text.words import Words, split_words, stop_list
 
@@ -69,7 +68,7 @@ class Space:
     def places_of(self, words: Words) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
         """For each entry of the vocabulary: its row in `learned` or -1, and whether it has a meaning."""
         places = pc.index_in(words.tokens.vocabulary, self.tables["words"]["word"]).fill_null(-1)
-        return np.asarray(places), has_meaning(words)
+        return np.asarray(places), words.is_content
 
     def project(self, encoded: Vectors) -> Vectors:
         """The encoder's own vectors, brought into this space. Each row is rounded the same in any company."""
@@ -100,11 +99,6 @@ class Space:
         from tokenizers import Tokenizer
 
         return Tokenizer.from_str(self.encoder["tokenizer"])
-
-
-def has_meaning(words: Words) -> NDArray[np.bool_]:
-    """For each entry of the vocabulary."""
-    return ~words.is_stop & ~matches(words.tokens.vocabulary, r"^[\d.,_]+$")
 
 
 def counts_of_words(words: Tokens) -> csr_array:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from mining.algorithms.vectors import Vectors, from_vectors, to_codes, unit
 from mining.errors import InputError
 from mining.features.meaning import DEFAULT_MODEL, MeaningSettings
-from mining.features.meaning.rows import COLUMN
+from mining.features.meaning.rows import COLUMN, readable
 from mining.features.meaning.space import Space, counts_of_words
 from mining.steps import Columns, Corpus, Journal, Partition, Steps, Tables
 
@@ -74,7 +74,7 @@ def _do_without(cause: str, journal: Journal) -> Tables:
 
 def _embed(partition: Partition, space: Space, settings: MeaningSettings) -> Columns:
     counts, of_words = counts_of_words(partition.words.tokens), space.of_vocabulary(partition.words)
-    is_readable = partition.is_english | (not space.encoder["is_english_only"])
+    is_readable = readable(partition, space.encoder["is_english_only"])
     codes = np.empty((len(partition), space.width), np.int8)
     for start in range(0, len(partition), _ROWS_AT_ONCE):
         block = slice(start, start + _ROWS_AT_ONCE)
