@@ -57,6 +57,7 @@ def test_it_keeps_the_contract(install, check, tmp_path):
     check(tmp_path, only="questions")
 
 
+@pytest.mark.system
 def test_it_runs_on_threads_and_workers_in_an_update_and_in_the_report(install, rows, tmp_path):
     install()
     for place, workers in (("threads", 0), ("workers", 2)):

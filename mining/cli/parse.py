@@ -33,9 +33,11 @@ def execute(arguments: argparse.Namespace) -> Answer:
     job, used = read_job_file(arguments.job) if arguments.job else {}, [n for g in _GROUPS for n in own_fields(g)]
     given = {name: job[name] for name in used if name in job} | given_settings(arguments)
     tone = _tone(text, ToneSettings.of(given))
-    if not find_spec("spacy") and not (arguments.entities or arguments.dependencies):
-        return Answer(tone.data, [*tone.shown, "", "Tokens and entities need spaCy: see docs/entities.md."])
-    tags = _tags(text, ParsingSettings.of(given), arguments)
+    settings, wants_tags = ParsingSettings.of(given), arguments.entities or arguments.dependencies
+    if not (wants_tags or "spacy_model" in given or (find_spec("spacy") and find_spec(settings.spacy_model))):
+        advice = "Tokens and entities need spaCy and its English model: see docs/entities.md."
+        return Answer(tone.data, [*tone.shown, "", advice])
+    tags = _tags(text, settings, arguments)
     return Answer({**tags.data, **tone.data}, [*tone.shown, "", *tags.shown])
 
 

@@ -36,10 +36,11 @@ def clean(texts: pa.StringArray) -> pa.StringArray:
     untidy = _find_untidy(texts)
     if not untidy.any():
         return texts
-    # Many rows have nothing wrong but a space at one end.
-    some = pc.ascii_trim(texts.filter(untidy), " ")
+    # Many rows have nothing wrong but a space too many.
+    written = texts.filter(untidy)
+    some = pc.replace_substring(pc.ascii_trim(written, " "), "  ", " ")
     still = _find_untidy(some)
-    cleaned = [text and clean_one(text) for text in some.filter(still).to_pylist()]
+    cleaned = [text and clean_one(text) for text in written.filter(still).to_pylist()]
     return pc.replace_with_mask(texts, untidy, pc.replace_with_mask(some, still, pa.array(cleaned, texts.type)))
 
 

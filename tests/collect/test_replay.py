@@ -40,6 +40,7 @@ def killed_at(write, is_after, collect):
 
 
 @pytest.mark.filterwarnings("ignore:.*use of fork")
+@pytest.mark.system
 def test_every_article_is_stored_once_with_its_link(site, collect, inbox, clock, tmp_path):
     chance, api, titles = random.Random(0), NewsApi(), (f"Report {n} on the harbour" for n in range(DAYS * A_DAY))
     paths, listed, published = [f"/{feed}" for feed in range(FEEDS)], [[] for _ in range(FEEDS)], {}

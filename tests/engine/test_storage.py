@@ -76,6 +76,7 @@ def test_kept_tables_come_back_in_order(storage, monkeypatch, bytes_a_task):
     assert [keys_of(storage.engine.map(lambda table: table, tables, label="load")) for _, tables in kept] == items
 
 
+@pytest.mark.system
 def test_on_a_cluster_the_store_sees_only_results_and_a_lost_worker_changes_nothing(
     client, demo_rows, tmp_path, monkeypatch
 ):

@@ -80,6 +80,7 @@ def test_sources_are_named_by_folder_or_pattern_and_a_mistake_changes_nothing(in
     assert inbox.column() == ["news in a.csv"]
 
 
+@pytest.mark.system
 def test_rows_are_judged_and_forgotten_on_workers_that_share_no_disk(inbox, monkeypatch):
     lines = [f"2024-01-02,story {n},n.org/{n}" for n in range(30)]
     monkeypatch.setattr("mining.engine.backends.existing._shares_disk", lambda _: False)

@@ -16,7 +16,6 @@ from mining.text.sentiment_labels import METHODS
 from mining.text.tokens import Tokens
 from mining.text.tone import explain_tone, score_tone
 from mining.text.tone.lexicon import LISTS, read_list
-from tests.services import NO_SPACY_MODEL
 
 BAD = [
     "Shares fall",
@@ -141,13 +140,13 @@ def test_a_job_files_words_reach_a_run_and_parse(headlines, tmp_path):
     (job := tmp_path / "job.toml").write_text('only = "sentiment"\nreport = false\n[tone_words]\n"rate cut" = 0.4\n')
     results = mining.run(pd.DataFrame({"text": ["The rate cut is on the way"]}), tmp_path / "out", job=job)
     assert results.table("documents")["tone"].tolist() == [0.4]
-    pytest.importorskip("en_core_web_sm", reason=NO_SPACY_MODEL)
     parsed = json.loads(headlines("parse", "The rate cut is on the way", "--job", job, "--json").out)
     assert (parsed["tone"], parsed["tone_words"]) == (0.4, [{"words": "rate cut", "role": "mood", "tone": 0.4}])
 
 
-def test_parse_explains_tone_without_spacy(headlines, monkeypatch):
-    monkeypatch.setattr("mining.cli.parse.find_spec", lambda _: None)
+@pytest.mark.parametrize("absent", ["spacy", "en_core_web_sm"])
+def test_parse_explains_tone_without_spacy(absent, headlines, monkeypatch):
+    monkeypatch.setattr("mining.cli.parse.find_spec", lambda name: name != absent)
     shown = headlines("parse", "Storm passes", "--tone-words", "storm=-0.7").out
     assert "Tone: -0.70 (negative)" in shown
     assert "need spaCy" in shown
