@@ -7,6 +7,7 @@ import mining
 from mining.analyses.clusters import DEFAULT_COMPARED_ROWS, DEFAULT_SEEDS, ClusterSettings
 from mining.cli.flags import add_settings, given_settings
 from mining.cli.terminal import Answer, table_of
+from mining.features.meaning import MeaningSettings
 from mining.settings.reading import ReadingSettings
 from mining.settings.text import TextSettings
 
@@ -24,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--sample", type=int, default=DEFAULT_COMPARED_ROWS, metavar="N", help="rows to use (default: %(default)s)")
     add("--duplicates", default=argparse.SUPPRESS, metavar="skip|count", help="whether repeats of a text count")
     add("--job", metavar="FILE", help="a TOML file of the settings that the variants share")
-    add_settings(parser, [ReadingSettings, TextSettings, ClusterSettings])
+    add_settings(parser, [ReadingSettings, TextSettings, MeaningSettings, ClusterSettings])
 
 
 def execute(arguments: argparse.Namespace) -> Answer:

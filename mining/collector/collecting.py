@@ -55,7 +55,7 @@ class Collected:
 
 def collect(settings: CollectSettings) -> Collected:
     if settings.articles and not (find_spec("trafilatura") and find_spec("protego")):
-        raise InputError("articles = true needs the `articles` extra: pip install 'headline-mining[articles]'.")
+        raise InputError("articles = true needs two more libraries: pip install trafilatura protego.")
     feeds, folder, at = feeds_of(settings.feeds), Folder.at(settings.to), clock.now()
     searches = list({search.id: search for search in map(Search, settings.newsapi)}.values())
     earlier, inbox, pages = Status.read(folder), Inbox(folder), Counter[str]()

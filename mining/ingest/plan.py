@@ -186,7 +186,11 @@ def _settings(*layers: Mapping[str, Any]) -> Settings:
 
 
 def _adjusted(parent: Snapshot, given: Mapping[str, Any], *, refit: bool) -> Settings:
-    stored, settings = _settings(parent.manifest.settings), _settings(parent.manifest.settings, given)
+    stored = _settings(parent.manifest.settings)
+    # `--with` adds to the stored analyses. Only a refit that lists them afresh takes any away.
+    asked = _settings(parent.manifest.settings, {"with_": ()}, given)
+    earlier = () if refit and "only" in given else stored.with_
+    settings = _settings(parent.manifest.settings, given, {"with_": (*earlier, *asked.with_)})
     conflicts = settings.conflicts_with(stored)
     if "keep" in conflicts:
         kept = ", ".join(name.rstrip("_") for name in stored.keep) or "unset"

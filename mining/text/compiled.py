@@ -1,10 +1,11 @@
 """How inner loops are compiled."""
 
 import logging
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import cache, cached_property, update_wrapper  # noqa: TID251  # threads should share one dispatcher
+from functools import cached_property, update_wrapper  # noqa: TID251  # threads should share one dispatcher
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
@@ -14,6 +15,7 @@ Result = TypeVar("Result")
 
 logger = logging.getLogger(__name__)
 
+_to_explain = threading.Lock()  # taken once and never given back
 _is_interpreting = ContextVar("is_interpreting", default=False)
 
 
@@ -46,11 +48,6 @@ def interpreted() -> Iterator[None]:
         _is_interpreting.reset(token)
 
 
-@cache
-def _explain_compiling() -> None:
-    logger.info("Compiling inner loops for this machine. That takes up to a minute, and later runs reuse them.")
-
-
 class _Loop:
     def __init__(self, loop: Callable[..., Any], **options: Any) -> None:
         self.loop, self.options = loop, options
@@ -59,8 +56,8 @@ class _Loop:
         if _is_interpreting.get():
             return self.loop(*arguments, **keywords)
         result = self._dispatcher(*arguments, **keywords)
-        if self._dispatcher.stats.cache_misses:
-            _explain_compiling()
+        if self._dispatcher.stats.cache_misses and _to_explain.acquire(blocking=False):
+            logger.info("Compiling inner loops for this machine. That takes up to a minute, and later runs reuse them.")
         return result
 
     def __reduce__(self) -> str:

@@ -172,3 +172,12 @@ def test_dataframes_add_only_their_new_rows(tmp_path):
     mining.update(pd.DataFrame({"text": ["oil rises", "gold falls"]}), tmp_path, **LIGHT)
     results = mining.update(pd.DataFrame({"text": ["oil rises", "gold falls", "rain due"]}), tmp_path, **LIGHT)
     assert results.table("documents").text.tolist() == ["oil rises", "gold falls", "rain due"]
+
+
+def test_with_adds_to_the_stored_analyses_and_only_drops_them(demo_rows, tmp_path):
+    mining.run(demo_rows[:200], tmp_path, only="sentiment", with_="stats", report=False)
+    added = mining.update(out=tmp_path, refit=True, with_="ngrams", report=False)
+    assert {"sentiment", "stats", "ngrams"} <= set(added.tables)
+    assert mining.update(demo_rows[200:220], tmp_path, with_="stats", report=False).published
+    listed = mining.update(out=tmp_path, refit=True, only="ngrams", report=False)
+    assert {"sentiment", "stats", "ngrams"} & set(listed.tables) == {"ngrams"}

@@ -44,7 +44,10 @@ class CategorySettings(Settings):
         None, description="a table with a column `category` and, optionally, examples in a column `text`"
     )
     min_category_fit: float | None = Field(
-        None, ge=0, le=1, description="below this a row has no category; 0 gives every row one (default: 0.25)"
+        None,
+        ge=0,
+        le=1,
+        description="below this a row has no category; 0 gives every row one (default: 0.25, or 0.05 by words alone)",
     )
 
     @property
