@@ -25,7 +25,7 @@ from mining.text.ngrams import add_counts, count_keys
 
 LEDGER = "ledgers/bursts"
 _ENTRIES_A_FILE = 1_500_000
-_PERIODS_A_TASK = 2 * BASELINE_PERIODS  # each task reads its own baseline, so fewer would mostly repeat work
+_PERIODS_A_TASK = (3, 2 * BASELINE_PERIODS)  # each task reads its own baseline, so few pay only where cores are idle
 
 
 def record_phrases(corpora: list[Corpus], unit: Unit, volume: pa.Table) -> FileRows:
@@ -53,7 +53,8 @@ def find_candidates(
     """Candidates for bursts in the wanted periods: among all their rows, and among those counted in `new` alone."""
     places = periods.searchsorted(wanted)
     runs = np.split(places, np.flatnonzero(np.diff(places) > 1) + 1)
-    spans = [run[start : start + _PERIODS_A_TASK] for run in runs for start in range(0, len(run), _PERIODS_A_TASK)]
+    step = int(np.clip(len(wanted) // corpus.engine.cores, *_PERIODS_A_TASK))
+    spans = [run[start : start + step] for run in runs for start in range(0, len(run), step)]
     items = [(periods[max(span[0] - BASELINE_PERIODS, 0) : span[0]], periods[span]) for span in spans]
     ledgers = journal.ledger(LEDGER), Ledger(corpus.workspace.out, new)
     found = [pair for pairs in corpus.engine.map(_test, items, *ledgers, label="test phrases") for pair in pairs]
