@@ -17,10 +17,9 @@ from types import ModuleType
 from typing import Any
 
 _WAITING = {
-    "dask_ml": (),
+    "dask_ml": ("utils",),
     "dask_ml.cluster": ("k_means",),
     "dask_ml.metrics": ("pairwise",),
-    "distributed": ("_version",),
     "numpy.f2py": (),
     "numpy.testing": (),
     "scipy.fftpack": (),
@@ -56,15 +55,38 @@ class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if name in _hidden.get():
             raise ModuleNotFoundError(name=name)
-        spec = PathFinder.find_spec(name, path) if name in _WAITING or name in _OPTIONAL else None
-        if spec and spec.origin and type(spec.loader) is SourceFileLoader:
-            spec.loader = (_WaitingLoader if name in _WAITING else _HidingLoader)(name, spec.origin)
+        loader = _loader_of(name) if target is None else None
+        spec = PathFinder.find_spec(name, path) if loader else None
+        if loader and spec and spec.origin and type(spec.loader) is SourceFileLoader:
+            spec.loader = loader(name, spec.origin)
         return spec
+
+
+def _loader_of(name: str) -> type[SourceFileLoader] | None:
+    package, _, own = name.rpartition(".")
+    if name in _WAITING:
+        return _WaitingLoader
+    if package in _WAITING and own not in _WAITING[package] and not own.startswith("_"):
+        return _PackageFirstLoader
+    return _HidingLoader if name in _OPTIONAL else None
 
 
 class _HidingLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         with hiding(*_OPTIONAL[self.name]):
+            super().exec_module(module)
+
+
+class _PackageFirstLoader(SourceFileLoader):
+    """For any other public module of a waiting package, whose circular imports may work only in the usual order."""
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType | None:
+        getattr(sys.modules[self.name.rpartition(".")[0]], "__all__", None)  # which runs its `__init__`
+        self._loaded = sys.modules.get(self.name)
+        return self._loaded
+
+    def exec_module(self, module: ModuleType) -> None:
+        if self._loaded is None:
             super().exec_module(module)
 
 

@@ -18,6 +18,7 @@ def test_tables_do_not_depend_on_the_partitioning(tmp_path):
     testing.check_partitioning(tmp_path, **EVERYTHING)
 
 
+@pytest.mark.system
 @settings(max_examples=3, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
 @given(cuts=st.sets(st.integers(120, 749), min_size=2, max_size=3), duplicates=st.sampled_from(["skip", "count"]))
 def test_updates_equal_a_full_run_with_the_same_models(tmp_path_factory, cuts, duplicates):

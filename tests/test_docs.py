@@ -53,6 +53,7 @@ def prepared(tmp_path_factory):
     return folder, shutil.copytree(folder, tmp_path_factory.mktemp("copy") / "docs")
 
 
+@pytest.mark.system
 @pages_with("sh|python")
 def test_what_a_page_shows_runs(page, prepared, headlines, monkeypatch):
     if page.name == "entities.md" and not HAS_SPACY_MODEL:

@@ -4,17 +4,20 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 SCRIPT = """
 import json, sys
 from mining.lean_imports import import_leanly
 import_leanly()
 import mining
 
-unused = ["scipy.stats._stats_py", "sklearn.linear_model", "distributed.client", "dask_ml.model_selection"]
+unused = ["scipy.stats._stats_py", "sklearn.linear_model", "dask_ml.model_selection"]
 results = mining.run(sys.argv[1], sys.argv[2], only="clusters", clusters=5, report=False)
 loaded = [name for name in unused if name in sys.modules]
 
-from distributed import Client
+import distributed.core
+import scipy.stats.contingency
 from dask_ml.cluster import SpectralClustering
 from scipy.stats import *
 from sklearn.metrics import adjusted_rand_score
@@ -34,3 +37,31 @@ def test_a_job_gives_the_same_with_less_loaded(demo_csv, tmp_path):
     assert loaded == []
     assert facts == [[2, 1], 1, False]
     assert clusters == whole.table("documents")["cluster"].tolist()
+
+
+IN_ANY_ORDER = """
+import importlib, importlib.util, os, pkgutil
+from mining.lean_imports import _WAITING, import_leanly
+import_leanly()
+import dask.dataframe, distributed, sklearn
+
+packages = [name for name in _WAITING if not name.startswith("numpy")] + ["sklearn"]
+homes = {name: importlib.util.find_spec(name).submodule_search_locations for name in packages}
+names = [module.name for name, home in homes.items() for module in pkgutil.iter_modules(home, f"{name}.")]
+for name in (name for name in names if "._" not in name and "test" not in name):
+    if not os.fork():
+        try:
+            importlib.import_module(name)
+        except ModuleNotFoundError:  # an optional library
+            pass
+        except Exception as error:
+            print(name, error, flush=True)
+        os._exit(0)
+    os.wait()
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+def test_any_public_module_of_a_waiting_package_can_come_first():
+    assert subprocess.check_output([sys.executable, "-c", IN_ANY_ORDER], text=True) == ""
