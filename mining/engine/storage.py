@@ -73,7 +73,8 @@ def cut(table: pa.Table, by: str, starts: Sequence[int]) -> list[pa.RecordBatch]
     """The pieces of a sorted table, which share its memory."""
     values = np.asarray(table[by])
     bounds, whole = values.searchsorted(np.array(starts[1:], values.dtype)).tolist(), _as_batch(table)
-    return [whole.slice(start, stop - start) for start, stop in pairwise([0, *bounds, len(table)])]
+    nothing = whole.take(np.zeros(0, np.intp))  # Arrow would write an empty slice with all of a column's offsets
+    return [whole[start:stop] if start < stop else nothing for start, stop in pairwise([0, *bounds, len(table)])]
 
 
 def in_file(table: pa.Table, folder: Folder, label: str) -> Lazy:

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import mining
 from mining.engine import on_workers
 from mining.engine.backends import existing
-from mining.engine.storage import InFiles
+from mining.engine.storage import InFiles, cut
 from mining.engine.tasks import Engine
 from mining.selection import Segment
 from mining.store.folder import Folder
@@ -126,3 +126,10 @@ def test_a_query_reads_only_the_files_and_columns_that_it_needs(demo_rows, tmp_p
     monkeypatch.setattr(Segment, "read", watched)
     assert query.compute().tolist() == rows["headline_text"][200:].tolist()
     assert read == {(results.snapshot.files("documents")[2], name) for name in ("date", "text")}
+
+
+def test_an_empty_piece_takes_no_room():
+    table = pa.table({"key": np.full(10_000, 5, np.uint64), "text": ["words"] * 10_000, "ids": [[1, 2]] * 10_000})
+    pieces = cut(table, "key", [0, 5, 9])
+    assert [len(piece) for piece in pieces] == [0, 10_000, 0]
+    assert [pa.ipc.get_record_batch_size(piece) < 1_000 for piece in pieces] == [True, False, True]
