@@ -34,7 +34,7 @@ from tests.benchmarks.timing import (
     print_row,
 )
 
-CORE = {"only": CORE_JOB[1], "report": False}
+CORE = {"only": CORE_JOB[1], "report": False, "model": "none"}
 TAGGING = ["entities", "pos"] if importlib.util.find_spec("en_core_web_sm") else []
 RUNS = {
     "core job": CORE,
