@@ -28,6 +28,8 @@ from mining.process_wide import single_threaded
 from mining.steps import Journal, Tables
 
 SMALL_CORPUS_RESTARTS = 3
+MOST_TERMS_FOR_MEANING = 80
+"""In a typical row. Longer texts all average out to much the same meaning, and their words tell them apart."""
 
 
 def fit_clusters(corpus: Corpus, journal: Journal, settings: ClusterSettings) -> Tables:
@@ -59,7 +61,8 @@ def _fit_and_choose(
         return Clustering(Centres(np.zeros((sample.weights.shape[1], 0), np.float32), 1.0), nothing, nothing, 0.0), {}
 
     restarts = settings.restarts or (SMALL_CORPUS_RESTARTS if corpus.census.counted <= SAMPLE_ROWS else 1)
-    meanings = Meanings(sample.codes, DistributedKMeans(corpus)) if sample.codes.any() else None
+    is_by_meaning = sample.codes.any() and np.median(np.diff(sample.weights.indptr)) <= MOST_TERMS_FOR_MEANING
+    meanings = Meanings(sample.codes, DistributedKMeans(corpus)) if is_by_meaning else None
     with single_threaded(), ThreadPoolExecutor(CPU_COUNT, "k") as pool:
         fitter = SampleFitter(sample.weights, ks[-1], settings.seed, meanings)
         starts = list(pool.map(lambda k: fitter.fit(k, restarts, previous), ks))

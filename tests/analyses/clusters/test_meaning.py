@@ -196,3 +196,13 @@ def test_a_mixture_of_news_is_named_by_broad_subjects_and_any_other_by_terms():
     own = np.array([votes.get(name, 0) for name in names])
     labels = [_mixture(Poll(names, own, own, own, is_news), "rain, vine, orbit").label for is_news in (True, False)]
     assert labels == ["Mixed: environment, lifestyle, science", "Mixed: rain, vine, orbit"]
+
+
+def test_very_long_documents_are_clustered_by_their_words(model, tmp_path):
+    random = np.random.default_rng(0)
+    words = ["".join(letters) for letters in random.choice(list("bdfgkmnptvz"), (3_000, 6))]
+    themes = np.arange(24) % 3
+    texts = [" ".join(random.choice(words[:1_500] + words[1_500 + 500 * theme :][:500], 1_200)) for theme in themes]
+    options = {"only": "clusters", "clusters": 3, "language": "en", "embed_rows": 100, "report": False}
+    found = mining.run(pd.DataFrame({"text": texts}), tmp_path, model=model, **options).table("documents")["cluster"]
+    assert found.nunique() == len(set(zip(found, themes, strict=True))) == 3
