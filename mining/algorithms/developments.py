@@ -30,7 +30,7 @@ def developments(rows: pa.Table, settings: TextSettings, most: int) -> pa.Table:
     texts = analysed(rows)
     languages = rows["language"].combine_chunks() if "language" in rows.column_names else pa.repeat(ENGLISH, len(rows))
     words = Words.of(split_words(texts), languages.cast(pa.string()), settings)
-    holds = (Terms.of(words, settings).count().matrix > 0).astype(np.float64)
+    holds = (Terms.of(words, settings).count() > 0).astype(np.float64)
     days = np.unique(np.asarray(rows["date"].cast(pa.int32()).fill_null(2**31 - 1)), return_inverse=True)[1]
     worth, lengths = _worth(holds, days), np.diff(holds.indptr)
     # Terms that the story hardly uses are a sign of a side issue.

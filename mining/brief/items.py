@@ -76,7 +76,7 @@ def terms_of(rows: pa.Table, settings: TextSettings) -> csr_array:
     terms = Terms.of(words, settings.model_copy(update={"word_pairs": False}))
     is_date = matches(terms.spellings.vocabulary, f"(?i)^(?:{CALENDAR_WORDS})$")
     counts = Terms(terms.spellings.where(~is_date[terms.spellings.ids]), terms.hashes).count()
-    return (counts.matrix > 0).astype(np.float32)
+    return (counts > 0).astype(np.float32)
 
 
 def _typical(rows: pa.Table, settings: TextSettings, most: int) -> list[int]:

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from mining.corpus.census import Census
-from mining.corpus.columns import CLEANED, feature_column, from_cleaned, from_tokens, to_cleaned
+from mining.corpus.columns import CLEANED, feature_column, from_cleaned, from_tokens, from_words, to_cleaned
 from mining.corpus.corpus import Corpus, Layer
 from mining.corpus.partition import Partition
 from mining.corpus.workspace import Workspace
@@ -21,7 +21,7 @@ from mining.text.cleaning import analysed
 from mining.text.hashing import hash_64
 from mining.text.language import ALL_ENGLISH, Mix, fill_languages
 from mining.text.tokens import Tokens
-from mining.text.words import split_words_and_gaps
+from mining.text.words import Words, split_words_and_gaps
 
 _IS_STORED = feature_column("is stored")
 
@@ -66,7 +66,7 @@ def _tokenise(item: tuple[int, pd.DataFrame], keep: Keep, workspace: Workspace, 
     features = {
         "key": hash_64(cleaned),
         "tokens": from_tokens(tokens),
-        "words": from_tokens(words),
+        **from_words(Words.of(words, columns["language"], workspace.settings)),
         "gaps": pa.ListArray.from_arrays(words.offsets, follows_gap),
     }
     table = pa.table(columns | {feature_column(name): column for name, column in features.items()})

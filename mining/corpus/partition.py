@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from propcache.api import cached_property
 
-from mining.corpus.columns import CLEANED, feature_column, is_feature, to_cleaned, to_tokens
+from mining.corpus.columns import CLEANED, feature_column, is_feature, to_cleaned, to_tokens, to_words
 from mining.corpus.workspace import Workspace
 from mining.engine.frames import column_of
 from mining.text.hashing import Hashes
@@ -79,7 +79,7 @@ class Partition:
 
     @cached_property
     def words(self) -> Words:
-        return Words.of(to_tokens(self.feature("words")), self.column("language"), self.workspace.settings)
+        return to_words(self.feature, self.workspace.settings)
 
     @property
     def follows_gap(self) -> NDArray[np.bool_]:

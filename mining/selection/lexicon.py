@@ -81,14 +81,8 @@ def entries_of(words: Tokens, rows: pa.Table, settings: Settings) -> pa.Table:
 
     counted = ~np.asarray(rows["is_duplicate"]) | (settings.duplicates == "count")
     terms = Terms.of(Words.of(words, languages_of(rows), settings), settings.model_copy(update={"word_pairs": False}))
-    hashed = terms.count()
-    frequency = np.bincount(hashed.matrix[np.flatnonzero(counted)].indices, minlength=len(hashed.hashes))
-    used = np.unique(terms.spellings.ids)
-    keys = terms.hashes[used]
-    documents = np.zeros(len(keys), np.int64)
-    distinct, first_spellings = np.unique(keys, return_index=True)
-    documents[first_spellings] = frequency[hashed.hashes.searchsorted(distinct)]
-    return pa.table({"key": keys, "word": terms.spellings.vocabulary.take(used), "documents": documents})
+    entries = {"key": terms.hashes, "word": terms.spellings.vocabulary, "documents": terms.usage(counted).documents}
+    return pa.table(entries).take(np.unique(terms.spellings.ids))
 
 
 def _add_up(tables: Iterable[pa.Table]) -> pa.Table:

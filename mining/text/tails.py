@@ -24,9 +24,7 @@ def _padded(strings: list[str]) -> NDArray[np.uint8]:
 
 
 _OPENERS, _CLOSERS = _padded(list(MARKS)), _padded([_BRACKETS.get(mark, "") for mark in MARKS])
-_IS_SIGN = np.isin(np.arange(256), [mark.lstrip().encode()[0] for mark in MARKS])
-_LEAST_UNSPACED_SIGN = min(mark.encode()[0] for mark in MARKS if not mark.startswith(" "))
-_CACHED_BYTES = 2**19
+_IS_SIGN = np.isin(np.arange(256), [mark.lstrip().encode()[0] for mark in MARKS])  # the first byte but a space
 
 
 @dataclass(frozen=True)
@@ -41,10 +39,7 @@ class Tails:
     @classmethod
     def of(cls, texts: pa.StringArray) -> Tails:
         data, offsets = bytes_and_offsets(texts)
-        signs = _find_signs(data, offsets[0], offsets[-1])
-        if not len(signs):
-            return cls(np.empty(0, np.intp), pa.array([], pa.string()), np.empty(0, np.int8), pa.array([], pa.string()))
-        starts, marks = _last_marks(data, offsets, signs, _OPENERS, _CLOSERS)
+        starts, marks = _last_marks(data, offsets, _OPENERS, _CLOSERS)
         rows = np.flatnonzero(marks >= 0)
         starts, marks = starts[rows], marks[rows]
         tails = slices(data, starts + _OPENERS[marks, 0], offsets[rows + 1] - _CLOSERS[marks, 0])
@@ -68,13 +63,14 @@ class Tails:
 def _last_marks(
     data: NDArray[np.uint8],
     offsets: NDArray[np.int32],
-    signs: NDArray[np.int64],
     openers: NDArray[np.uint8],
     closers: NDArray[np.uint8],
 ) -> tuple[NDArray[np.int32], NDArray[np.int8]]:
     """Where each text's last mark starts, and which it is, or -1. There must be text on both sides of it."""
     starts, marks, text = np.zeros(len(offsets) - 1, np.int32), np.full(len(offsets) - 1, -1, np.int8), 0
-    for at in signs:
+    for at in range(offsets[0] + 1, offsets[-1]):
+        if not _IS_SIGN[data[np.uint32(at)]]:
+            continue
         while offsets[text + 1] <= at:
             text += 1
         for mark in range(len(openers)):
@@ -88,16 +84,3 @@ def _last_marks(
             if is_match:
                 starts[text], marks[text] = start, mark
     return starts, marks
-
-
-def _find_signs(data: NDArray[np.uint8], start: int, stop: int) -> NDArray[np.int64]:
-    """The places of bytes that may be a mark's first after its space. This rules out most text at NumPy's speed."""
-    found = [np.empty(0, np.int64)]
-    for first in range(start + 1, stop, _CACHED_BYTES):
-        piece = data[first - 1 : min(first + _CACHED_BYTES, stop)]
-        before, own = piece[:-1], piece[1:]
-        is_alphanumeric = (own | np.uint8(32)) - np.uint8(ord("a")) < 26
-        is_alphanumeric |= own - np.uint8(ord("0")) < 10
-        places = np.flatnonzero((before == 32) & ~is_alphanumeric | (own >= _LEAST_UNSPACED_SIGN)) + first
-        found.append(places[_IS_SIGN[data[places]]])
-    return np.concatenate(found)

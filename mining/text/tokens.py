@@ -61,6 +61,8 @@ class Tokens:
 
     def sum_by_document(self, value_of_token: NDArray[Any]) -> NDArray[np.float64]:
         """Add up, left to right, a value given for each entry of the vocabulary."""
+        if not value_of_token.any():
+            return np.zeros(len(self))
         return _sum_by_document(value_of_token.astype(np.float64, copy=False), self.ids, self.offsets)
 
     def where(self, is_kept: NDArray[np.bool_]) -> Tokens:

@@ -13,8 +13,7 @@ from scipy.sparse import csr_array
 
 from mining.settings.text import TextSettings
 from mining.text.hashing import Hashes
-from mining.text.terms import HashedCounts, Terms
-from mining.text.tokens import Tokens
+from mining.text.terms import Terms
 from mining.text.words import Words, split_words
 
 
@@ -45,19 +44,14 @@ class Vocabulary:
         """The column of each hashed term, or -1."""
         return np.asarray(pc.index_in(pa.array(hashes), self.table["key"]).fill_null(-1))
 
-    def select(self, hashed: HashedCounts) -> csr_array:
+    def select(self, terms: Terms) -> csr_array:
         """The counts of the vocabulary's terms alone, in its columns."""
-        columns = self.columns(hashed.hashes)[hashed.matrix.indices]
-        is_known = columns >= 0
-        known = Tokens(self.table["term"], columns, hashed.matrix.indptr).where(is_known)
-        counts = csr_array((hashed.matrix.data[is_known], known.ids, known.offsets), shape=(len(known), len(self)))
-        counts.sort_indices()
-        return counts
+        return terms.in_columns(self.columns(terms.hashes), len(self))
 
     def count(self, cleaned: pa.StringArray, languages: pa.StringArray | None = None) -> csr_array:
         """The bag of words of any cleaned texts."""
         words = Words.of(split_words(cleaned), languages, self.settings)
-        return self.select(Terms.of(words, self.settings).count())
+        return self.select(Terms.of(words, self.settings))
 
     def weigh(self, counts: csr_array) -> csr_array:
         return weigh(counts, self.idf, self.settings)

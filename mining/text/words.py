@@ -70,6 +70,7 @@ class Words:
     tokens: Tokens
     stop_list: frozenset[str]  # for English
     foreign: tuple[LanguageSection, ...] = ()  # these close the vocabulary
+    known_stops: NDArray[np.bool_] | None = None  # `is_stop`, if it was worked out before
 
     @classmethod
     def of(cls, tokens: Tokens, languages: pa.StringArray | None, settings: TextSettings) -> Words:
@@ -110,6 +111,8 @@ class Words:
     @cached_property
     def is_stop(self) -> NDArray[np.bool_]:
         """For each entry of the vocabulary."""
+        if self.known_stops is not None:
+            return self.known_stops
         return np.concatenate([is_among(words, _as_array(section.stop_list)) for section, words in self.by_language()])
 
     @cached_property

@@ -112,8 +112,8 @@ def test_each_row_has_its_own_stop_words_and_stems():
     terms = terms_of(texts, ["en", "de", "fr", "ru"])
     assert listed(terms.spellings) == [["die", "war"], ["regierungen", "regierung"], ["l'économie", "pays"], ["война"]]
     assert len({SnowballStemmer("german").stem(word) for word in ("regierungen", "regierung")}) == 1
-    assert terms.count().matrix[[1]].data.tolist() == [2]
-    assert terms_of(["l'économie économies"], ["fr"]).count().matrix.data.tolist() == [2]
+    assert terms.count()[[1]].data.tolist() == [2]
+    assert terms_of(["l'économie économies"], ["fr"]).count().data.tolist() == [2]
 
 
 def test_a_users_stop_words_hold_in_every_language():

@@ -1,7 +1,7 @@
 """VADER's scores, with the library asked only where one of its rules can apply.
 
 Most lexicon words count at face value and are summed here. A word in capitals or just after a modifier gets its
-valence from the library, and a text with "but" or an idiom goes to the library whole.
+valence from the library, and the library weighs the valences around "but". A text with an idiom goes to it whole.
 """
 
 import string
@@ -16,7 +16,7 @@ from vaderSentiment import vaderSentiment as library
 
 from mining.analyses.sentiment.columns import Scores, beyond_ascii, look_up, rescore, respell
 from mining.interpreter import in_turn
-from mining.text.strings import holds
+from mining.text.strings import Mask, holds
 from mining.text.tokens import Tokens
 
 # The library names these inside its methods, where they cannot be imported.
@@ -49,6 +49,12 @@ class _Lexicon:
         stand_ins = [self.code["good" if word in valences else "xxx"] for word in self.words]
         is_ordinary = ~self.is_modifier & ~np.isin(self.words, _UNLISTED_CONTEXT)
         self.stand_in = np.where(is_ordinary, stand_ins, np.arange(len(self.words)))
+        # At the centre, it tells them only its valence.
+        in_idioms = np.isin(self.words, [word for idiom in idioms for word in idiom])
+        plain = np.flatnonzero(is_ordinary & self.is_rated & ~in_idioms & np.char.isalpha(self.words))
+        _, firsts, alike = np.unique(self.valence[plain], return_index=True, return_inverse=True)
+        self.stand_in_at_centre = np.arange(len(self.words))
+        self.stand_in_at_centre[plain] = plain[firsts[alike]]
         self.idiom_starts = [(self.code[first], self.code[second]) for first, second, *_ in idioms]
         self.emoji = {ord(emoji): f" {name}" for emoji, name in self.analyzer.emojis.items() if len(emoji) == 1}
 
@@ -72,10 +78,11 @@ def vader_scores(texts: pa.StringArray, tokens: Tokens) -> Scores:
     is_upper = _is_upper(words)
     capitals = tokens.sum_by_document(is_upper)
     is_stressed = is_upper[window_tokens] & (capitals < tokens.lengths)[rows]
-    scores = _add_up(_valences(windows, is_stressed), rows, tokens.lengths, _emphasis(tokens))
+    valences = _valences(windows, is_stressed)
+    _weigh_around_but(valences, rated, tokens, codes == _LEXICON.code["but"])
+    scores = _add_up(valences, rows, tokens.lengths, _emphasis(tokens))
 
-    has_but = tokens.sum_by_document(codes == _LEXICON.code["but"]) > 0
-    whole = np.unique(rows[has_but[rows] | _has_idiom(windows)])
+    whole = np.unique(rows[_has_idiom(windows)])
     rescore(scores, whole, texts.take(whole), lambda text: list(_LEXICON.analyzer.polarity_scores(text).values()))
     return scores
 
@@ -111,15 +118,19 @@ def _valences(windows: NDArray[np.int32], is_stressed: NDArray[np.bool_]) -> NDA
     valences: NDArray[np.float64] = _LEXICON.valence[windows[_CENTRE]]
     ruled = np.flatnonzero(_LEXICON.is_modifier[windows[: _CENTRE + 1]].any(axis=0) | is_stressed[_CENTRE])
     codes, is_centre = windows[:, ruled].T, _WINDOW == 0
-    codes = np.where(is_centre | (codes == _NO_WORD), codes, _LEXICON.stand_in[codes])
+    stand_ins = np.where(is_centre, _LEXICON.stand_in_at_centre[codes], _LEXICON.stand_in[codes])
+    codes = np.where(codes == _NO_WORD, codes, stand_ins)
     stresses = is_stressed[:, ruled].T & (is_centre | _LEXICON.is_modifier[codes])
+    contexts = np.ascontiguousarray(np.hstack([codes, stresses]), np.int16)
+    distinct, which = np.unique(contexts.view(f"V{2 * contexts.shape[1]}").ravel(), return_inverse=True)
     with in_turn:
-        valences[ruled] = list(map(_valence_in_context, map(tuple, codes.tolist()), map(tuple, stresses.tolist())))
+        valences[ruled] = np.array(list(map(_valence_in_context, distinct.tolist())))[which]
     return valences
 
 
 @lru_cache(maxsize=100_000)
-def _valence_in_context(codes: tuple[int, ...], stresses: tuple[bool, ...]) -> float:
+def _valence_in_context(packed: bytes) -> float:
+    codes, stresses = np.frombuffer(packed, np.int16).reshape(2, -1).tolist()
     words = [
         _LEXICON.words[code].upper() if is_stressed else _LEXICON.words[code]
         for code, is_stressed in zip(codes, stresses, strict=True)
@@ -128,6 +139,19 @@ def _valence_in_context(codes: tuple[int, ...], stresses: tuple[bool, ...]) -> f
     centre = _CENTRE - codes[:_CENTRE].count(_NO_WORD)
     context = SimpleNamespace(words_and_emoticons=words, is_cap_diff=True)
     return float(_LEXICON.analyzer.sentiment_valence(0, context, words[centre], centre, [])[0])
+
+
+def _weigh_around_but(valences: NDArray[np.float64], rated: NDArray[np.intp], tokens: Tokens, is_but: Mask) -> None:
+    """`rated` are the places of the valences among the tokens. Other words have none for the library to change."""
+    buts = np.flatnonzero(is_but[tokens.ids])
+    rows, firsts = np.unique(tokens.documents[buts], return_index=True)
+    bounds = rated.searchsorted([tokens.offsets[rows], buts[firsts], tokens.offsets[rows + 1]]).T
+    with in_turn:
+        for start, but, stop in bounds[bounds[:, 0] < bounds[:, 2]].tolist():
+            weighed, at = valences[start:stop].tolist(), but - start
+            weighed.insert(at, 0)
+            _LEXICON.analyzer._but_check([""] * at + ["but"], weighed)
+            valences[start:stop] = weighed[:at] + weighed[at + 1 :]
 
 
 def _emphasis(tokens: Tokens) -> NDArray[np.float64]:

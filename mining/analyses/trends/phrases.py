@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mining.algorithms.periods import Days, period_of
-from mining.corpus.columns import from_runs, to_runs
+from mining.corpus.columns import from_entries, to_entries
 from mining.corpus.partition import Partition
 from mining.settings.periods import Unit
 from mining.steps import Columns
@@ -34,7 +34,7 @@ class Mentions:
     @classmethod
     def find(cls, partition: Partition, unit: Unit) -> Mentions:
         words, dates = partition.words.tokens, partition.column("date")
-        hashes = np.array(to_runs(partition.feature("telling words"))[0])
+        hashes = np.array(to_entries(partition.feature("telling words")).field("hash"))
         is_telling = hashes != 0
         days = np.asarray(dates.fill_null(0))
         changes = np.flatnonzero(np.diff(days.view(np.int64), prepend=np.iinfo(np.int32).min))
@@ -60,7 +60,7 @@ def classify_words(partition: Partition) -> Columns:
     """The hash of each word that can be in a burst, and 0 for the others."""
     words, tokens = partition.words, partition.words.tokens
     is_routine = matches(tokens.vocabulary, f"^(?:{CALENDAR_WORDS}|{COMPANY_MARKS})$")
-    return {"telling words": from_runs(words.hashes * (~words.is_stop & ~is_routine), tokens.ids, tokens.offsets)}
+    return {"telling words": from_entries({"hash": words.hashes * (~words.is_stop & ~is_routine)}, len(tokens))}
 
 
 @compiled

@@ -36,8 +36,8 @@ def weights_of(partition: Partition) -> csr_array:
 
 
 def distinct_terms(partition: Partition) -> NDArray[np.int32]:
-    """How many each row has, with those too rare for the vocabulary."""
-    return np.diff(np.asarray(partition.feature("hashed counts").offsets))
+    """How many each counted row has, with those too rare for the vocabulary."""
+    return np.asarray(partition.feature("distinct terms"))
 
 
 def sample_counts(corpus: Corpus) -> csr_array:

@@ -5,9 +5,8 @@ from __future__ import annotations
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.sparse import csr_array
 
-from mining.corpus.columns import from_matrix, from_runs, from_tokens, to_runs, to_tokens
+from mining.corpus.columns import from_entries, from_matrix, from_tokens, to_entries, to_tokens
 from mining.corpus.corpus import Corpus
 from mining.corpus.partition import Partition
 from mining.corpus.workspace import Workspace
@@ -16,7 +15,7 @@ from mining.features.terms.matrices import counts_of, default_min_df
 from mining.features.terms.word_index import LEXICON, index_words, write_lexicon
 from mining.steps import Columns, Journal, Steps, Tables
 from mining.store.ledger import FileRows
-from mining.text.terms import HashedCounts, Terms
+from mining.text.terms import Terms
 from mining.text.vocabulary import Vocabulary, inverse_document_frequency
 
 _COMMONEST_FIRST = [("documents", "descending"), ("key", "ascending")]
@@ -73,44 +72,27 @@ class TermCounts(Steps):
 
 def _hash_terms(partition: Partition) -> Columns:
     terms = Terms.of(partition.words, partition.workspace.settings)
-    hashed, spellings = terms.count(), terms.spellings
-    matrix = hashed.matrix
+    spellings, usage = terms.spellings, terms.usage(partition.counted)
+    entries = {"key": terms.hashes, "count": usage.uses, "documents": usage.documents}
     return {
         "spellings": from_tokens(spellings),
-        "spelling hashes": from_runs(terms.hashes, spellings.ids, spellings.offsets),
-        "hashed terms": from_runs(hashed.hashes, matrix.indices, matrix.indptr),
-        "hashed counts": pa.ListArray.from_arrays(matrix.indptr, matrix.data),
+        "spelling entries": from_entries(entries, len(partition)),
+        "distinct terms": usage.distinct_terms,
     }
 
 
-def _hashed(partition: Partition) -> HashedCounts:
-    hashes, columns, starts = to_runs(partition.feature("hashed terms"))
-    counts = np.asarray(partition.feature("hashed counts").values)
-    return HashedCounts(csr_array((counts, columns, starts), shape=(len(partition), len(hashes))), np.asarray(hashes))
-
-
 def _count(partition: Partition, vocabulary: Vocabulary) -> Columns:
-    counts = vocabulary.select(_hashed(partition))
+    keys = to_entries(partition.feature("spelling entries")).field("key")
+    counts = vocabulary.select(Terms(to_tokens(partition.feature("spellings")), np.asarray(keys)))
     return {"term counts": from_matrix(counts), "term weights": from_matrix(vocabulary.weigh(counts))}
 
 
 def _spellings(partition: Partition) -> pa.Table:
-    """Each spelling with its uses. A term's documents are put down to its first spelling, so that they add up."""
-    spellings, hashed = to_tokens(partition.feature("spellings")), _hashed(partition)
-    hashes = np.asarray(to_runs(partition.feature("spelling hashes"))[0])
-    is_counted = np.repeat(partition.counted, spellings.lengths)
-    uses = np.bincount(spellings.ids[is_counted], minlength=len(spellings.vocabulary))
-    used = np.flatnonzero(uses)
-    used = used[np.argsort(hashes[used])]
-    keys = hashes[used]
-
-    is_counted = np.repeat(partition.counted, np.diff(hashed.matrix.indptr))
-    documents = np.bincount(hashed.matrix.indices[is_counted], minlength=len(hashed.hashes))[
-        hashed.hashes.searchsorted(keys)
-    ]
-    documents[1:][keys[1:] == keys[:-1]] = 0
-    entries = {"key": keys, "term": spellings.vocabulary.take(used), "count": uses[used], "documents": documents}
-    return pa.table(entries)
+    """Each spelling that the counted rows use, in the order of the keys."""
+    entries = pa.Table.from_struct_array(to_entries(partition.feature("spelling entries")))
+    used = np.flatnonzero(entries["count"])
+    entries = entries.append_column("term", to_tokens(partition.feature("spellings")).vocabulary)
+    return entries.take(used[np.argsort(np.asarray(entries["key"])[used])])
 
 
 def _receive_spellings(keys: KeyRange) -> pa.Table:
