@@ -7,6 +7,7 @@ in_turn = threading.Lock()
 
 ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",  # Dask supplies the parallelism; BLAS threads would only spin beside it
+    "OMP_NUM_THREADS": "1",
     "ACERO_ALIGNMENT_HANDLING": "reallocate",  # or Arrow complains of tables that came over the network
 }
 """Defaults for the processes that are the job's own. A caller's process is left as it is."""

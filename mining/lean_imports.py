@@ -20,6 +20,7 @@ _WAITING = {
     "dask_ml": ("utils",),
     "dask_ml.cluster": ("k_means",),
     "dask_ml.metrics": ("pairwise",),
+    "distributed": ("_version",),
     "numpy.f2py": (),
     "numpy.testing": (),
     "scipy.fftpack": (),
@@ -30,7 +31,14 @@ _WAITING = {
 }
 """The packages whose `__init__` waits, each with the modules in which a name is looked for first."""
 
-_OPTIONAL = {"nltk": ("scipy.stats", "sklearn")}
+_WAITING_ONLY_FOR = {"distributed": "dask_ml._compat"}
+"""That module asks only for the version. If it comes first, the job is on threads and needs no more."""
+
+_OPTIONAL = {
+    "dask.array.chunk_types": ("sparse",),
+    "nltk": ("scipy.stats", "sklearn"),
+    "numba.core.typing.cffi_utils": ("cffi",),
+}
 """What a package imports only if it is installed, and for nothing that a job uses."""
 
 _hidden: ContextVar[tuple[str, ...]] = ContextVar("hidden", default=())
@@ -65,7 +73,9 @@ class _Finder:
 def _loader_of(name: str) -> type[SourceFileLoader] | None:
     package, _, own = name.rpartition(".")
     if name in _WAITING:
-        return _WaitingLoader
+        return None if name in _WAITING_ONLY_FOR and _WAITING_ONLY_FOR[name] not in sys.modules else _WaitingLoader
+    if name == "dask.utils":
+        return _UndocumentingLoader
     if package in _WAITING and own not in _WAITING[package] and not own.startswith("_"):
         return _PackageFirstLoader
     return _HidingLoader if name in _OPTIONAL else None
@@ -75,6 +85,14 @@ class _HidingLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         with hiding(*_OPTIONAL[self.name]):
             super().exec_module(module)
+
+
+class _UndocumentingLoader(SourceFileLoader):
+    """Dask would rewrite NumPy's and pandas's help for each of its own functions, which nobody reads here."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        vars(module).update(derived_from=lambda *_, **__: lambda method: method, skip_doctest=lambda text: text or "")
 
 
 class _PackageFirstLoader(SourceFileLoader):

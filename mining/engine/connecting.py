@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
 from dask.system import CPU_COUNT
 
+from mining.engine.priority import RankedPool
 from mining.engine.tasks import Engine
 from mining.errors import InputError
 from mining.settings import Settings
@@ -18,16 +18,16 @@ _CORES_THAT_THREADS_FILL = 4
 _BYTES_THAT_REPAY_PROCESSES = 200_000_000
 
 
-def _nothing() -> None:
+def _nothing(**_: bool) -> None:
     pass
 
 
 def connect(
-    settings: Settings, input_bytes: int = 0, warm_up: Callable[[], None] = _nothing
+    settings: Settings, input_bytes: int = 0, warm_up: Callable[..., None] = _nothing
 ) -> AbstractContextManager[Engine]:
     """An engine on the cluster that the settings name, an active client, or this machine's cores.
 
-    `warm_up` loads what tasks will need, once for all local worker processes.
+    `warm_up()` loads what tasks will need, once for all local worker processes, and with `is_driver` what stages will.
     """
     cluster = settings.cluster
     match settings.runs_on:
@@ -57,7 +57,7 @@ def connect(
 
 @contextmanager
 def _threads(count: int) -> Iterator[Engine]:
-    with ThreadPoolExecutor(count) as pool:
+    with RankedPool(count) as pool:
         yield Engine(pool=pool, stop_workers=pool.shutdown)
 
 

@@ -15,6 +15,7 @@ from dask.base import compute
 from dask.delayed import Delayed, delayed
 
 from mining import registry
+from mining.engine.priority import in_spare_time
 from mining.engine.tasks import Engine
 from mining.pipeline.analysing import Basis, checked_steps, finish, prepare, write_documents
 from mining.settings import Settings
@@ -50,17 +51,20 @@ def analysing(
     for name, steps in chosen.items():
         needed = [prepared[need.partition(".")[0]] for need in declared[name].needs]
         function = partial(prepare, declared[name], steps, basis)
+        if type(steps).fit is Steps.fit:
+            function = partial(in_spare_time, function)
         prepared[name] = stage(f"prepare {name}", function, corpus, *needed, after=ready.get(name))
 
     def adding(columns: tuple[str, ...]) -> list[Delayed]:
         return [prepared[name] for name in chosen if set(columns) & set(declared[name].columns)]
 
+    finish_later = partial(in_spare_time, finish, done)
     finished = [
-        stage(f"finish {name}", partial(finish, done), prepared[name], *adding(declared[name].uses), after=loaded)
+        stage(f"finish {name}", finish_later, prepared[name], *adding(declared[name].uses), after=loaded)
         for name in chosen
     ]
     annotated = [prepared[name] for name in chosen if declared[name].columns]
-    return stage("write documents", partial(write_documents, done), corpus, *annotated), finished
+    return stage("write documents", partial(in_spare_time, write_documents, done), corpus, *annotated), finished
 
 
 def run_stages(last: Delayed, engine: Engine) -> Any:
@@ -74,10 +78,11 @@ def run_stages(last: Delayed, engine: Engine) -> Any:
             raise
 
 
-def warm_up(settings: Settings) -> None:
-    """In a worker, before it takes tasks."""
+def warm_up(settings: Settings, *, is_driver: bool = False) -> None:
+    """In a worker before it takes tasks, or in the driver while it waits for workers."""
     _load_dataframes()
-    _import_each([name for steps in checked_steps(settings).values() for name in steps.task_imports])
+    if not is_driver:
+        _import_each([name for steps in checked_steps(settings).values() for name in steps.task_imports])
 
 
 class _Stage:

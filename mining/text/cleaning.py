@@ -29,6 +29,8 @@ _ALONE = _ODD | _SIGN | _AMPERSAND | _SEMICOLON
 _MEMBERS = {_SIGN: b"</\\#", _AMPERSAND: b"&", _SEMICOLON: b";", _BLANK: b" ", _W: b"wW", _DOT: b"."}
 _MEMBERS[_ODD] = bytes([*range(32), *range(127, 256)])
 _KINDS = np.array([sum(kind for kind in _MEMBERS if byte in _MEMBERS[kind]) for byte in range(256)], np.uint8)
+# A letter or digit opens no tag, and an address has a dot or a colon before any other mark but a hyphen.
+_OPENS_PLAINLY = r"^[0-9A-Za-z-]+(?:[^.:0-9A-Za-z-]|$)"
 _OPENS_WITH_A_WORD = r"^[^&<#\\\pL\pN]*(?:[\pL\pN]+(?:[ ,'、]|$)|[0-9A-VX-Za-vx-z][^ /]*(?: |$))"
 
 
@@ -71,24 +73,12 @@ def tidy_one(text: str) -> str:
 
 def is_empty_once_cleaned(texts: pa.StringArray) -> NDArray[np.bool_]:
     """Which texts are null or clean to nothing. Most are cleared by their first word."""
-    empty = _may_be_empty(*bytes_and_offsets(texts))
+    empty = ~matches(texts, _OPENS_PLAINLY)
     doubtful = np.flatnonzero(empty)
     empty[doubtful] = ~matches(texts.take(doubtful).fill_null(""), _OPENS_WITH_A_WORD)
     doubtful = doubtful[empty[doubtful] & np.asarray(pc.binary_length(texts.take(doubtful)).fill_null(0), np.bool_)]
     empty[doubtful] = [not clean_one(text) for text in texts.take(doubtful).to_pylist()]
     return empty
-
-
-@compiled
-def _may_be_empty(data: NDArray[np.uint8], offsets: NDArray[np.int32]) -> NDArray[np.bool_]:
-    """A letter or digit opens no tag, and an address has a dot or a colon before any other mark but a hyphen."""
-    doubtful = np.ones(len(offsets) - 1, np.bool_)
-    for row in range(len(doubtful)):
-        at, end = offsets[row], offsets[row + 1]
-        while at < end and (97 <= data[at] | 32 <= 122 or 48 <= data[at] <= 57 or data[at] == 45):
-            at += 1
-        doubtful[row] = at == offsets[row] or (at < end and (data[at] == 46 or data[at] == 58))
-    return doubtful
 
 
 def _find_untidy(texts: pa.StringArray) -> NDArray[np.bool_]:

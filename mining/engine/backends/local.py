@@ -20,13 +20,12 @@ from mining.errors import MiningError
 from mining.interpreter import ENVIRONMENT
 from mining.settings.execution import Cluster
 
-_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _UNTIDY_END = "ignore::UserWarning:multiprocessing.resource_tracker"  # it frees what killed workers held, and says so
 
 
 @contextmanager
-def processes(count: int, cluster: Cluster, warm_up: Callable[[], None]) -> Iterator[Engine]:
-    """`warm_up` runs here and for the workers at once, so that neither waits for the other's imports."""
+def processes(count: int, cluster: Cluster, warm_up: Callable[..., None]) -> Iterator[Engine]:
+    """The driver warms up while the workers do, so that neither waits for the other's imports."""
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="headlines-", ignore_cleanup_errors=True))
         (warm_up_file := Path(folder, "warm-up")).write_bytes(pickle.dumps(warm_up))
@@ -38,12 +37,12 @@ def processes(count: int, cluster: Cluster, warm_up: Callable[[], None]) -> Iter
         } | ({"memory_limit": cluster.memory} if cluster.memory else {})
         command = [sys.executable, "-P", "-W", _UNTIDY_END, "-m", local_cluster.__name__, json.dumps(options)]
         own = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), WARM_UP_FILE: str(warm_up_file)}
-        environment = ENVIRONMENT | _ONE_THREAD | dict(os.environ) | own
+        environment = ENVIRONMENT | dict(os.environ) | own
         program = subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **APART)
         stack.callback(program.communicate, b"end")
         from distributed import Client
 
-        warm_up()
+        warm_up(is_driver=True)
         try:
             assert program.stdout
             address, security = pickle.load(program.stdout)

@@ -50,10 +50,10 @@ def main(options: dict[str, Any]) -> None:
     watcher = threading.Thread(target=_end_with_driver, args=(from_driver, options["local_directory"]))
     watcher.start()
     with open(to_driver, "wb") as answer:
+        import_leanly()
         import dask
         from distributed import LocalCluster
 
-        import_leanly()
         pickle.loads(Path(os.environ[WARM_UP_FILE]).read_bytes())  # imports the modules that graphs will name
         dask.config.set(_CONFIG | {"distributed.worker.multiprocessing-method": "forkserver" if forks else "spawn"})
         cluster = LocalCluster(

@@ -13,8 +13,8 @@ from mining.lean_imports import import_leanly
 
 if WARM_UP_FILE in os.environ:
     gc.disable()
-    import_module("distributed")
     import_leanly()
+    import_module("distributed")
     with suppress(Exception):  # the task that needs what failed will report it
         pickle.loads(Path(os.environ[WARM_UP_FILE]).read_bytes())()
     gc.freeze()  # or each worker's collector would copy every page that it shares with this process
