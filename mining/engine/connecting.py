@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
 from dask.system import CPU_COUNT
 
-from mining.engine.priority import RankedPool
 from mining.engine.tasks import Engine
 from mining.errors import InputError
 from mining.settings import Settings
@@ -23,7 +23,7 @@ def _nothing(**_: bool) -> None:
 
 
 def connect(
-    settings: Settings, input_bytes: int = 0, warm_up: Callable[..., None] = _nothing
+    settings: Settings, input_bytes: int = 0, warm_up: Callable[..., None] = _nothing, *, uses_store: bool = False
 ) -> AbstractContextManager[Engine]:
     """An engine on the cluster that the settings name, an active client, or this machine's cores.
 
@@ -48,8 +48,8 @@ def connect(
         is_large = CPU_COUNT > _CORES_THAT_THREADS_FILL and input_bytes > _BYTES_THAT_REPAY_PROCESSES
         workers = max(1, CPU_COUNT // (cluster.cores or 2)) if is_large or cluster.memory else 0
     if workers == 0:
-        # One thread more than there are cores, as at any time one is likely to be waiting for the disk.
-        return _threads(cluster.cores if cluster.kind == "local" and cluster.cores else CPU_COUNT + 1)
+        # With a store, one thread more than there are cores, as at any time one is likely to be waiting for it.
+        return _threads(cluster.cores if cluster.kind == "local" and cluster.cores else CPU_COUNT + uses_store)
     from mining.engine.backends import local
 
     return local.processes(workers, cluster, warm_up)
@@ -57,7 +57,7 @@ def connect(
 
 @contextmanager
 def _threads(count: int) -> Iterator[Engine]:
-    with RankedPool(count) as pool:
+    with ThreadPoolExecutor(count) as pool:
         yield Engine(pool=pool, stop_workers=pool.shutdown)
 
 

@@ -16,7 +16,6 @@ from dask.delayed import Delayed, delayed
 from distributed import Client, Future, KilledWorker
 from distributed.comm.core import CommClosedError
 
-from mining.engine.priority import priority
 from mining.engine.progress import Progress
 from mining.errors import InputError, MiningError
 from mining.process_wide import configured
@@ -56,7 +55,7 @@ def compute(
 
 def start(client: Client, tasks: list[Delayed]) -> list[Future[Any]]:
     with configured({"distributed.admin.large-graph-warning-threshold": "1GB"}):  # models ride in the graph
-        return list(client.compute(tasks, optimize_graph=False, priority=priority.get()))
+        return list(client.compute(tasks, optimize_graph=False))
 
 
 def on_each_worker(client: Client, function: Callable[..., Any], *arguments: Any) -> None:

@@ -15,7 +15,6 @@ from dask.base import compute
 from dask.delayed import Delayed, delayed
 
 from mining import registry
-from mining.engine.priority import in_spare_time
 from mining.engine.tasks import Engine
 from mining.pipeline.analysing import Basis, checked_steps, finish, prepare, write_documents
 from mining.settings import Settings
@@ -51,20 +50,17 @@ def analysing(
     for name, steps in chosen.items():
         needed = [prepared[need.partition(".")[0]] for need in declared[name].needs]
         function = partial(prepare, declared[name], steps, basis)
-        if type(steps).fit is Steps.fit:
-            function = partial(in_spare_time, function)
         prepared[name] = stage(f"prepare {name}", function, corpus, *needed, after=ready.get(name))
 
     def adding(columns: tuple[str, ...]) -> list[Delayed]:
         return [prepared[name] for name in chosen if set(columns) & set(declared[name].columns)]
 
-    finish_later = partial(in_spare_time, finish, done)
     finished = [
-        stage(f"finish {name}", finish_later, prepared[name], *adding(declared[name].uses), after=loaded)
+        stage(f"finish {name}", partial(finish, done), prepared[name], *adding(declared[name].uses), after=loaded)
         for name in chosen
     ]
     annotated = [prepared[name] for name in chosen if declared[name].columns]
-    return stage("write documents", partial(in_spare_time, write_documents, done), corpus, *annotated), finished
+    return stage("write documents", partial(write_documents, done), corpus, *annotated), finished
 
 
 def run_stages(last: Delayed, engine: Engine) -> Any:

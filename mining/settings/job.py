@@ -27,7 +27,7 @@ class JobSettings(Group):
     )
     seed: int = Field(0, ge=0, lt=2**31, description="the same input and seed give the same tables")
     partition_size: Annotated[int, Scope.ADJUSTABLE] = Field(
-        131_072,
+        196_608,
         ge=1,
         le=_MOST_PARTITION_ROWS,
         description="the most rows in a partition, or a size of text such as 16MB",

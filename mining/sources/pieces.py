@@ -70,6 +70,7 @@ def split(source: Source, settings: ReadingSettings, rows: int) -> list[Piece]:
         return []
     size = min(max(int(len(head) / head.count(b"\n") * rows * _FULLNESS), 2 * SMALLEST_PIECE), _LARGEST_PIECE)
     count = -(-source.size // size)
+    count += count > 1 and count % 2  # to suit the usual numbers of cores
     return [Piece(source, lines, source.size * at // count, source.size * (at + 1) // count) for at in range(count)]
 
 
