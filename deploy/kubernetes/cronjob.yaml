@@ -33,7 +33,7 @@ spec:
             - {name: job, configMap: {name: headlines-job}}
           containers:
             - name: nightly
-              image: registry.example.com/headline-mining:0.1.0
+              image: registry.example.com/headline-mining:0.2.0
               command:
                 - sh
                 - -c

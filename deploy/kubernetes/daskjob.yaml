@@ -16,7 +16,7 @@ spec:
           type: RuntimeDefault
       containers:
       - name: driver
-        image: registry.example.com/headline-mining:0.1.0
+        image: registry.example.com/headline-mining:0.2.0
         command:
         - headlines
         - run
@@ -80,7 +80,7 @@ spec:
               type: RuntimeDefault
           containers:
           - name: scheduler
-            image: registry.example.com/headline-mining:0.1.0
+            image: registry.example.com/headline-mining:0.2.0
             command:
             - dask
             - scheduler
@@ -161,7 +161,7 @@ spec:
               type: RuntimeDefault
           containers:
           - name: worker
-            image: registry.example.com/headline-mining:0.1.0
+            image: registry.example.com/headline-mining:0.2.0
             command:
             - dask
             - worker

@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from mining.text.compiled import compiled
 from mining.text.markup import MAY_HOLD_MARKUP, without_markup
 from mining.text.strings import bytes_and_offsets, matches
 
@@ -23,12 +22,9 @@ _ODD_CHARACTER = re.compile(f"[{_INVISIBLE}{''.join(_PLAIN_FORMS)}]")
 # Joiners are part of the spelling in Persian, the Indic scripts and emoji, so they stay after those.
 _STRAY_JOINERS = re.compile(r"[\u200c\u200d](?<![\u0600-\u1cff\u2190-\U0010ffff].)")
 
-# A bit for each kind of byte. A blank tells only after another, and a dot only after a "w".
-_ODD, _SIGN, _AMPERSAND, _SEMICOLON, _BLANK, _W, _DOT = (np.uint8(1 << bit) for bit in range(7))
-_ALONE = _ODD | _SIGN | _AMPERSAND | _SEMICOLON
-_MEMBERS = {_SIGN: b"</\\#", _AMPERSAND: b"&", _SEMICOLON: b";", _BLANK: b" ", _W: b"wW", _DOT: b"."}
-_MEMBERS[_ODD] = bytes([*range(32), *range(127, 256)])
-_KINDS = np.array([sum(kind for kind in _MEMBERS if byte in _MEMBERS[kind]) for byte in range(256)], np.uint8)
+_SPACE, _AMPERSAND, _SEMICOLON, _TILDE, _W, _DOT = b" &;~w."
+_LOWER_CASE_BIT = np.uint8(32)
+_CACHED_BYTES = 2**21
 # A letter or digit opens no tag, and an address has a dot or a colon before any other mark but a hyphen.
 _OPENS_PLAINLY = r"^[0-9A-Za-z-]+(?:[^.:0-9A-Za-z-]|$)"
 _OPENS_WITH_A_WORD = r"^[^&<#\\\pL\pN]*(?:[\pL\pN]+(?:[ ,'、]|$)|[0-9A-VX-Za-vx-z][^ /]*(?: |$))"
@@ -82,22 +78,22 @@ def is_empty_once_cleaned(texts: pa.StringArray) -> NDArray[np.bool_]:
 
 
 def _find_untidy(texts: pa.StringArray) -> NDArray[np.bool_]:
-    untidy, suspect = _scan(*bytes_and_offsets(texts))
+    data, offsets = bytes_and_offsets(texts)
+    untidy, ampersand, semicolon, suspect = np.zeros((4, len(texts)), np.bool_)
+    filled = np.flatnonzero(np.diff(offsets))
+    if not len(filled):
+        return np.zeros(len(texts), np.bool_)
+    untidy[filled] = (data[offsets[filled]] == _SPACE) | (data[offsets[filled + 1] - 1] == _SPACE)
+    for start in range(offsets[0], offsets[-1], _CACHED_BYTES):
+        piece = data[start : min(start + _CACHED_BYTES + 1, offsets[-1])]
+        odd = piece - np.uint8(_SPACE) > _TILDE - _SPACE
+        spaces = piece == _SPACE
+        odd[1:] |= spaces[1:] & spaces[:-1]
+        signs = (piece == ord("<")) | (piece == ord("/")) | (piece == ord("\\")) | (piece == ord("#"))
+        signs[1:] |= (piece[1:] == _DOT) & (piece[:-1] | _LOWER_CASE_BIT == _W)
+        finds = (untidy, odd), (suspect, signs), (ampersand, piece == _AMPERSAND), (semicolon, piece == _SEMICOLON)
+        for rows, found in finds:
+            rows[np.searchsorted(offsets, (np.flatnonzero(found) + start).astype(offsets.dtype), "right") - 1] = True
     suspect[suspect] = matches(texts.filter(suspect), MAY_HOLD_MARKUP)
-    return untidy | suspect
-
-
-@compiled
-def _scan(data: NDArray[np.uint8], offsets: NDArray[np.int32]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """The texts with an odd byte, a needless space or an entity; and those with a sign of a tag or an address."""
-    untidy, suspect = np.zeros(len(offsets) - 1, np.bool_), np.zeros(len(offsets) - 1, np.bool_)
-    for row in range(len(untidy)):
-        seen, before = np.uint8(0), _BLANK
-        for at in range(np.uint32(offsets[row]), np.uint32(offsets[row + 1])):
-            kind = _KINDS[data[at]]
-            seen |= kind & _ALONE | kind & before & _BLANK | kind & (before << 1) & _DOT
-            before = kind
-        ends_in_space = offsets[row] < offsets[row + 1] and before == _BLANK
-        untidy[row] = ends_in_space or seen & (_ODD | _BLANK) or (seen & _AMPERSAND and seen & _SEMICOLON)
-        suspect[row] = seen & (_SIGN | _DOT)
-    return untidy, suspect
+    result: NDArray[np.bool_] = untidy | suspect | (ampersand & semicolon)
+    return result

@@ -145,7 +145,7 @@ def _weigh_around_but(valences: NDArray[np.float64], rated: NDArray[np.intp], to
     """`rated` are the places of the valences among the tokens. Other words have none for the library to change."""
     buts = np.flatnonzero(is_but[tokens.ids])
     rows, firsts = np.unique(tokens.documents[buts], return_index=True)
-    bounds = rated.searchsorted([tokens.offsets[rows], buts[firsts], tokens.offsets[rows + 1]]).T
+    bounds = rated.searchsorted(np.column_stack([tokens.offsets[rows], buts[firsts], tokens.offsets[rows + 1]]))
     with in_turn:
         for start, but, stop in bounds[bounds[:, 0] < bounds[:, 2]].tolist():
             weighed, at = valences[start:stop].tolist(), but - start
