@@ -41,9 +41,19 @@ RUNS = {
     "with clusters 2..12": CORE | {"clusters": "2..12"},
     **{f"with {name}": CORE | {"with_": name} for name in ["stats", "trends", "topics", "near-duplicates", *TAGGING]},
     "default run, with report": {},
+    "default run, with stories": {"with_": "stories"},
+    "default run, with categories": {"categories": str(Path(__file__).with_name("categories.csv"))},
 }
-QUERIES = {"search": "oil price rise", "similar": "Police search for a missing man"}
-CASES = [*RUNS, "compare", "show", *QUERIES, "report", "export", "update", "prune", "help"]
+QUERIES = {"search": "oil price rise", "similar": "Police search for a missing man", "count": "police"}
+READING = {  # the command's arguments after OUT, and the method of `Results`, if there is one
+    "show": ([], "table('clusters')"),
+    **{name: ([text], f"{name}({text!r})") for name, text in QUERIES.items()},
+    "contrast": (["--by", "cluster"], "contrast('cluster')"),
+    "stories": ([], "stories()"),
+    "brief": ([], "brief()"),
+    "report": ([], None),
+}
+CASES = [*RUNS, "compare", *READING, "export", "focus", "update", "forget", "prune", "help"]
 NIGHT_ROWS = 3_000
 
 
@@ -68,7 +78,7 @@ class Site:
     def __init__(self, corpus, folder, in_minio):
         self.original, self.folder, self.in_minio = corpus, folder, in_minio
         self.root = f"s3://bench/{folder.name}" if in_minio else f"{folder}/site"
-        self.out = f"{self.root}/timed"
+        self.out, self.nights = f"{self.root}/timed", []
 
     @cached_property
     def corpus(self):
@@ -80,11 +90,17 @@ class Site:
 
     @cached_property
     def results(self):
-        measure([*HEADLINES, "run", self.corpus, "--out", f"{self.root}/results"])
+        measure([*HEADLINES, "run", self.corpus, "--out", f"{self.root}/results", "--with", "stories"])
         return f"{self.root}/results"
 
     def new_night(self):
-        return str(made_up_corpus(self.folder, NIGHT_ROWS, seed=uuid.uuid4().int % 2**31))
+        self.nights.append(str(made_up_corpus(self.folder, NIGHT_ROWS, seed=uuid.uuid4().int % 2**31)))
+        return self.nights[-1]
+
+    def stored_night(self):
+        if not self.nights:
+            measure([*HEADLINES, "update", self.new_night(), "--out", self.results])
+        return self.nights.pop()
 
     def clear(self):
         shutil.rmtree(self.folder / "site" / "timed", ignore_errors=True)
@@ -100,6 +116,14 @@ def command_for(case, way, site):
         return mining_job("run", site.corpus, site.out, RUNS[case] | cluster, way)
     if case == "update":
         return mining_job("update", site.new_night(), site.results, cluster, way)
+    if case == "forget" and way.from_python:
+        return python(f"forget({site.results!r}, {site.stored_night()!r})")
+    if case == "forget":
+        return [*HEADLINES, case, site.results, site.stored_night(), *flags(cluster)]
+    if case == "focus" and way.from_python:
+        return python(f"open({site.results!r}).focus({site.out!r}, cluster=0)")
+    if case == "focus":
+        return [*HEADLINES, case, site.results, "--out", site.out, "--cluster", "0", *flags(cluster)]
     if way.workers:
         return None
     if case == "compare" and way.from_python:
@@ -109,11 +133,12 @@ def command_for(case, way, site):
         return [*HEADLINES, "compare", site.corpus, *variants]
     if case == "help":
         return [*HEADLINES, "run", "--help"] if way == Way() else None
+    to = str(site.folder / "export.csv")
+    others = {"export": (["documents", "--to", to], f"export('documents', {to!r})"), "prune": (["--keep", "1"], None)}
+    arguments, method = (READING | others)[case]
     if way.from_python:
-        calls = {name: f"{name}({text!r})" for name, text in QUERIES.items()} | {"show": "table('clusters')"}
-        return python(f"open({site.results!r}).{calls[case]}") if case in calls else None
-    more = {"export": ["documents", "--to", site.folder / "export.csv"], "prune": ["--keep", "1"]}
-    return [*HEADLINES, case, site.results, *([QUERIES[case]] if case in QUERIES else more.get(case, []))]
+        return python(f"open({site.results!r}).{method}") if method else None
+    return [*HEADLINES, case, site.results, *arguments]
 
 
 def mining_job(name, inputs, out, settings, way):
