@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mining.text.sentiment_labels import METHODS
+from mining.text.sentiment_labels import LABELS, METHODS
 
 
 @dataclass
@@ -18,6 +18,14 @@ class Tone:
 
     def share(self, label: str) -> float:
         return self.counts[label] / max(self.counts.total(), 1)
+
+    @property
+    def percents(self) -> dict[str, int]:
+        """Whole numbers that add up to 100: those that rounding down would cost most are rounded up."""
+        exact = {label: divmod(100 * self.counts[label], max(self.counts.total(), 1)) for label in LABELS}
+        spare = 100 - sum(whole for whole, _ in exact.values()) if self.counts.total() else 0
+        raised = sorted(exact, key=lambda label: -exact[label][1])[:spare]
+        return {label: whole + (label in raised) for label, (whole, _) in exact.items()}
 
     @property
     def mean(self) -> float:

@@ -78,7 +78,7 @@ def _corpus_lines(snapshot: Snapshot, found: dict[str, Any]) -> Iterator[str]:
 
         yield f"Languages: {describe_mix(languages)}. Only English rows have a tone."
     if found["tone"]:
-        yield "Tone: " + ", ".join(f"{share:.0%} {label}" for label, share in found["tone"].items())
+        yield "Tone: " + ", ".join(f"{percent}% {label}" for label, percent in _tones(snapshot)[None].percents.items())
 
 
 def _cluster_lines(snapshot: Snapshot, found: dict[str, Any]) -> Iterator[Any]:

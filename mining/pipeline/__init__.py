@@ -47,7 +47,9 @@ def carry_out(plan: Plan, *, models: Snapshot | None = None) -> Outcome:
         refuse_to_drop_files(plan)
     checked_steps(plan.settings)
     with (
-        connect(plan.settings, plan.input_bytes, partial(warm_up, plan.settings), uses_store=not plan.out.is_local) as engine,
+        connect(
+            plan.settings, plan.input_bytes, partial(warm_up, plan.settings), uses_store=not plan.out.is_local
+        ) as engine,
         working(plan, engine) as (storage, workspace),
     ):
         job = Job(plan, storage, workspace, reusable(plan.out, plan.run_folder))

@@ -111,8 +111,9 @@ def _by_phrases(phrases: Sequence[LabelPhrase]) -> list[Option]:
     options, texts = [], tuple(phrase.text for phrase in phrases)
     for count in range(1, min(len(phrases), 3) + 1):
         cover = float(np.any([phrase.rows for phrase in phrases[:count]], axis=0).mean())
-        # A subject reads better than a phrase that covers as much.
-        options.append(Option(texts[:count], cover, cover / 2 - COST_OF_A_PART * (count - 1), texts[count:]))
+        merit = cover / 2 - COST_OF_A_PART * (count - 1)  # a subject reads better than a phrase that covers as much
+        is_one_word = count == 1 and " " not in texts[0]  # "Deal" alone says too little
+        options.append(Option(texts[:count], cover, merit, texts[count:], needs_details=is_one_word))
     return options
 
 

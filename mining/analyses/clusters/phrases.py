@@ -20,7 +20,11 @@ MOST_WORDS = 3
 TEXTS_READ = 60
 HABIT = 0.5  # a neighbour joins the phrase if it stands there in more than this share of the uses
 
-_WORD = re.compile(r"\w+(?:[.&]\w+)*[+#]*")
+_WORD = re.compile(r"(?:[^\W\d]\.){2,}(?!\w)|\w+(?:[.&]\w+)*[+#]*")
+_NAMES_NO_SUBJECT = re.compile(
+    r"[mb]illions?|bln|mln|pct|percent|one|two|three|things?|like|"
+    r"gets?|getting|go|goes|going|makes?|making|takes?|taking|says?|wants?|gives?|giving|comes?|coming"
+)
 
 
 class LabelPhrase(NamedTuple):
@@ -42,9 +46,14 @@ def leading_phrases(
         ]
         if echoed:
             echoed[0].rows[rows] = True
-        elif len(phrases) < MOST_PHRASES and rows.any():
+        elif len(phrases) < MOST_PHRASES and rows.any() and not _NAMES_NO_SUBJECT.fullmatch(term):
             words = [_WORD.findall(text) for text in texts.filter(rows)[:TEXTS_READ].to_pylist()]
-            phrases.append(LabelPhrase(_as_written(term, words), rows))
+            text = _as_written(term, words)
+            held = [at for at, phrase in enumerate(phrases) if f" {phrase.text.lower()} " in f" {text.lower()} "]
+            if held:  # "Chemical" gives way to "Chemical Weapons"
+                phrases[held[0]] = LabelPhrase(text, rows | phrases[held[0]].rows)
+            else:
+                phrases.append(LabelPhrase(text, rows))
     return phrases
 
 

@@ -1,10 +1,15 @@
+from collections import Counter
 from datetime import date
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 import mining
+from mining.algorithms.tones import Tone
+from mining.text.sentiment_labels import LABELS
 
 
 @pytest.mark.parametrize("duplicates", ["skip", "count"])
@@ -41,3 +46,13 @@ def test_known_values_of_real_headlines(shared_data, tmp_path):
     assert counts["textblob"].tolist() == [1283, 6995, 1722]
     assert counts["vader"][["negative", "positive"]].tolist() == [3770, 2212]
     assert table.cluster.isna().all()
+
+
+@given(st.tuples(*[st.integers(0, 10**6)] * 3).filter(any))
+@example((106, 877, 17))
+def test_whole_percents_add_up_to_a_hundred(counts):
+    percents = Tone(Counter(dict(zip(LABELS, counts, strict=True)))).percents
+    assert sum(percents.values()) == 100
+    assert all(
+        abs(percents[label] - 100 * count / sum(counts)) < 1 for label, count in zip(LABELS, counts, strict=True)
+    )
