@@ -15,7 +15,12 @@ from mining.interpreter import ENVIRONMENT
 from mining.lean_imports import hiding, import_leanly
 
 # glibc's names for its options, and their numbers in mallopt.
-_MALLOC = {"MALLOC_TRIM_THRESHOLD_": (-1, 2**28), "MALLOC_TOP_PAD_": (-2, 2**26), "MALLOC_MMAP_THRESHOLD_": (-3, 2**25)}
+_MALLOC = {
+    "MALLOC_TRIM_THRESHOLD_": (-1, 2**28),
+    "MALLOC_TOP_PAD_": (-2, 2**26),
+    "MALLOC_MMAP_THRESHOLD_": (-3, 2**25),
+    "MALLOC_ARENA_MAX": (-8, max(1, (os.cpu_count() or 1) // 4)),  # or what one thread frees, no other can use
+}
 
 
 def run_and_exit(command: Callable[[], int]) -> NoReturn:

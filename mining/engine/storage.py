@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import threading
 import uuid
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -53,20 +55,79 @@ class Storage(ABC):
         return results, [Lazy(KeyRange.of, index, len(lows), entries) for index, entries in enumerate(pieces)]
 
 
-class InFiles(Storage):
-    """For workers on the driver's machine: Arrow files, which any of them reads without a copy."""
+@dataclass(frozen=True)
+class OnMachine(Storage):
+    """For threads, and workers on the driver's machine: Arrow files, which any of them reads without a copy.
+
+    Threads share their memory, and so have an `allowance` of it to fill first.
+    """
+
+    allowance: Allowance | None = None
 
     def keep(
         self, function: Callable[..., Result], items: Items, *shared: Any, label: str
     ) -> list[tuple[Result, list[Lazy]]]:
-        return self.engine.map(_keep_in_files, items, self.folder, label, function, *shared, label=label)
+        return self.engine.map(_keep, items, _Shelf(self.folder, label, self.allowance), function, *shared, label=label)
 
     def shuffle(
         self, send: Send[Result], items: Items, *shared: Any, by: str, starts: Sequence[int], label: str
     ) -> tuple[list[Result], list[Lazy]]:
-        sent = self.engine.map(_send_to_file, items, self.folder, label, by, starts, send, *shared, label=label)
-        names = [name for _, name in sent]
-        return [result for result, _ in sent], [Lazy(_read_pieces, self.folder, names, i) for i in range(len(starts))]
+        shelf = _Shelf(self.folder, label, self.allowance)
+        sent = self.engine.map(_send, items, shelf, by, starts, send, *shared, label=label)
+        stored = [each for _, each in sent]
+        return [result for result, _ in sent], [Lazy(_pieces, stored, i) for i in range(len(starts))]
+
+
+class Allowance:
+    """Bytes of memory. What is taken comes back when nothing refers to it any more."""
+
+    def __init__(self, size: int) -> None:
+        self._left, self._lock = size, threading.RLock()
+
+    def __dask_tokenize__(self) -> int:
+        return id(self)
+
+    def hold(self, batches: list[pa.RecordBatch]) -> _Held | None:
+        size, held = sum(batch.nbytes for batch in batches), _Held(batches)
+        if not self._take(size):
+            return None
+        weakref.finalize(held, self._take, -size)
+        return held
+
+    def _take(self, size: int) -> bool:
+        with self._lock:
+            if fits := size <= self._left:
+                self._left -= size
+            return fits
+
+
+class _Held:
+    def __init__(self, batches: list[pa.RecordBatch]) -> None:
+        self._batches = batches
+
+    def table(self, piece: int = 0) -> pa.Table:
+        return pa.Table.from_batches([self._batches[piece]])
+
+
+class _Filed:
+    def __init__(self, batches: list[pa.RecordBatch], folder: Folder, label: str) -> None:
+        self._folder, self._name = folder, f"{label.replace(' ', '-')}/{uuid.uuid4().hex}"
+        with folder.writing(self._name) as sink, pa.ipc.new_file(sink, batches[0].schema) as writer:
+            for batch in batches:
+                writer.write_batch(batch)
+
+    def table(self, piece: int = 0) -> pa.Table:
+        with self._folder.open(self._name, whole=True) as file:
+            return pa.Table.from_batches([pa.ipc.open_file(file).get_batch(piece)])
+
+
+class _Shelf(NamedTuple):
+    folder: Folder
+    label: str
+    allowance: Allowance | None
+
+    def put(self, batches: list[pa.RecordBatch]) -> _Held | _Filed:
+        return (self.allowance and self.allowance.hold(batches)) or _Filed(batches, self.folder, self.label)
 
 
 def cut(table: pa.Table, by: str, starts: Sequence[int]) -> list[pa.RecordBatch]:
@@ -78,43 +139,30 @@ def cut(table: pa.Table, by: str, starts: Sequence[int]) -> list[pa.RecordBatch]
 
 
 def in_file(table: pa.Table, folder: Folder, label: str) -> Lazy:
-    return Lazy(_read, folder, _write([_as_batch(table)], folder, label))
+    return Lazy(_Filed([_as_batch(table)], folder, label).table)
 
 
-def _keep_in_files(item: Any, folder: Folder, label: str, function: Callable[..., Any], *shared: Any) -> Any:
+def _keep(item: Any, shelf: _Shelf, function: Callable[..., Any], *shared: Any) -> Any:
     kept: list[Lazy] = []
 
     def keep(table: pa.Table) -> int:
-        kept.append(in_file(table, folder, label))
+        kept.append(Lazy(shelf.put([_as_batch(table)]).table))
         return len(kept) - 1
 
     return function(item, keep, *shared), kept
 
 
-def _send_to_file(
-    item: Any, folder: Folder, label: str, by: str, starts: Sequence[int], send: Send[Result], *shared: Any
-) -> tuple[Result, str]:
+def _send(
+    item: Any, shelf: _Shelf, by: str, starts: Sequence[int], send: Send[Result], *shared: Any
+) -> tuple[Result, _Held | _Filed]:
     table, result = send(item, *shared)
-    return result, _write(cut(table, by, starts), folder, label)
+    return result, shelf.put(cut(table, by, starts))
+
+
+def _pieces(stored: list[_Held | _Filed], piece: int) -> list[pa.Table]:
+    return [each.table(piece) for each in stored]
 
 
 def _as_batch(table: pa.Table) -> pa.RecordBatch:
     columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
     return pa.record_batch(columns, schema=table.schema)
-
-
-def _write(batches: list[pa.RecordBatch], folder: Folder, label: str) -> str:
-    name = f"{label.replace(' ', '-')}/{uuid.uuid4().hex}"
-    with folder.writing(name) as sink, pa.ipc.new_file(sink, batches[0].schema) as writer:
-        for batch in batches:
-            writer.write_batch(batch)
-    return name
-
-
-def _read(folder: Folder, name: str, piece: int = 0) -> pa.Table:
-    with folder.open(name, whole=True) as file:
-        return pa.Table.from_batches([pa.ipc.open_file(file).get_batch(piece)])
-
-
-def _read_pieces(folder: Folder, names: list[str], piece: int) -> list[pa.Table]:
-    return [_read(folder, name, piece) for name in names]

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from mining.corpus.workspace import Workspace
-from mining.engine.storage import InFiles, Storage
+from mining.engine.storage import Allowance, OnMachine, Storage
 from mining.engine.tasks import Engine
 from mining.errors import ConflictError, InputError, MiningError
 from mining.ingest.plan import INPUT_BYTES_A_ROW, Plan
@@ -22,6 +22,7 @@ from mining.store.pruning import discard, remove_scratch, tidy
 logger = logging.getLogger(__name__)
 
 _FEWEST_PARTITION_ROWS = 8_192  # below this, a task costs more than its work
+_BYTES_HELD_A_ROW = 1_792  # of the partition size: about what the tasks that run take themselves
 
 
 @contextmanager
@@ -80,10 +81,11 @@ def _storage(plan: Plan, engine: Engine, attempt: Attempt) -> Storage:
         from mining.engine.on_workers import OnWorkers
 
         return OnWorkers(engine, plan.out / attempt.scratch)
+    allowance = None if engine.client else Allowance(plan.settings.partition_size * _BYTES_HELD_A_ROW)
     if plan.out.is_local or not attempt.local_scratch:
-        return InFiles(engine, plan.out / attempt.scratch)
+        return OnMachine(engine, plan.out / attempt.scratch, allowance)
     os.mkdir(attempt.local_scratch.url, 0o700)
-    return InFiles(engine, attempt.local_scratch)
+    return OnMachine(engine, attempt.local_scratch, allowance)
 
 
 def _partition_rows(plan: Plan, engine: Engine) -> int:

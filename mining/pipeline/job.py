@@ -47,8 +47,9 @@ class Job:
         loaded, intake = loading_dataframes(), stage("take in", take_in)
         corpus = stage("tokenise", partial(self._tokenise, basis, stored), intake, after=loaded)
         documents, finished = analysing(checked_steps(self.plan.settings), basis, corpus, loaded, engine, done)
+        account = stage("account", partial(replace, rows=[]), intake)  # so that the rows go once they are tokenised
         snapshot: Snapshot = run_stages(
-            stage("record", partial(record, self.plan, basis), intake, corpus, documents, *finished), engine
+            stage("record", partial(record, self.plan, basis), account, corpus, documents, *finished), engine
         )
         return snapshot
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import mining
 from mining.engine import on_workers
 from mining.engine.backends import existing
-from mining.engine.storage import InFiles, cut
+from mining.engine.storage import OnMachine, cut
 from mining.engine.tasks import Engine
 from mining.selection import Segment
 from mining.store.folder import Folder
@@ -38,7 +38,7 @@ def storage(request, tmp_path_factory):
         yield on_workers.OnWorkers(Engine(request.getfixturevalue("client")), folder)
     else:
         with ThreadPoolExecutor(2) as pool:
-            yield InFiles(Engine(pool=pool), folder)
+            yield OnMachine(Engine(pool=pool), folder)
 
 
 def send(keys):

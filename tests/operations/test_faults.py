@@ -11,7 +11,7 @@ import pyarrow as pa
 import pytest
 
 import mining
-from mining.engine.storage import InFiles
+from mining.engine.storage import OnMachine
 from mining.engine.tasks import Engine
 from mining.store import drafts
 from mining.store.commits import commit_numbers
@@ -123,7 +123,7 @@ def test_a_worker_killed_in_each_stage_changes_nothing(job, tmp_path, monkeypatc
 def test_one_failed_request_in_twenty_changes_nothing(job, bucket, monkeypatch):
     inputs = job.upload(bucket)
     monkeypatch.setattr(
-        "mining.pipeline.claiming._storage", lambda plan, engine, attempt: InFiles(engine, plan.out / attempt.scratch)
+        "mining.pipeline.claiming._storage", lambda plan, engine, attempt: OnMachine(engine, plan.out / attempt.scratch)
     )
     with proxy(os.environ["AWS_ENDPOINT_URL"], at_random(0.05)) as flaky, monkeypatch.context() as patch:
         patch.setenv("AWS_ENDPOINT_URL", flaky.url)
