@@ -1,5 +1,6 @@
 """Both kinds of storage, and whole jobs on workers that are taken to share no disk."""
 
+import gc
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
@@ -13,7 +14,7 @@ from hypothesis import strategies as st
 import mining
 from mining.engine import on_workers
 from mining.engine.backends import existing
-from mining.engine.storage import OnMachine, cut
+from mining.engine.storage import Allowance, OnMachine, cut
 from mining.engine.tasks import Engine
 from mining.selection import Segment
 from mining.store.folder import Folder
@@ -31,14 +32,14 @@ def client():
         yield client
 
 
-@pytest.fixture(scope="module", params=["files", "workers"])
+@pytest.fixture(scope="module", params=["files", "memory and files", "workers"])
 def storage(request, tmp_path_factory):
     folder = Folder.at(tmp_path_factory.mktemp("scratch"))
     if request.param == "workers":
         yield on_workers.OnWorkers(Engine(request.getfixturevalue("client")), folder)
     else:
         with ThreadPoolExecutor(2) as pool:
-            yield OnMachine(Engine(pool=pool), folder)
+            yield OnMachine(Engine(pool=pool), folder, None if request.param == "files" else Allowance(64))
 
 
 def send(keys):
@@ -51,6 +52,18 @@ def keys_of(tables):
 
 def keep_each(lists, keep):
     return [keep(send(keys)[0]) for keys in lists]
+
+
+def test_what_outgrows_the_allowance_goes_to_files_until_memory_is_let_go(tmp_path):
+    with ThreadPoolExecutor(1) as pool:
+        storage = OnMachine(Engine(pool=pool), Folder.at(tmp_path), Allowance(8 * 25))
+        [(_, kept)] = storage.keep(keep_each, [[range(10), range(10, 20), range(20, 30)]], label="first")
+        assert keys_of(table.value() for table in kept) == [list(range(at, at + 10)) for at in (0, 10, 20)]
+        assert len(list(tmp_path.glob("first/*"))) == 1
+        del kept
+        gc.collect()
+        storage.keep(keep_each, [[range(25)]], label="second")
+        assert not list(tmp_path.glob("second/*"))
 
 
 KEYS = st.integers(0, 2**64 - 1) | st.integers(0, 9)
