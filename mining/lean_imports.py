@@ -59,9 +59,14 @@ def hiding(*packages: str) -> Iterator[None]:
         _hidden.reset(token)
 
 
+def _is_hidden(name: str) -> bool:
+    """Even if its package is loaded: a part that needed something hidden would be left half loaded."""
+    return any(f"{name}.".startswith(f"{package}.") for package in _hidden.get())
+
+
 class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        if name in _hidden.get():
+        if _is_hidden(name):
             raise ModuleNotFoundError(name=name)
         loader = _loader_of(name) if target is None else None
         spec = PathFinder.find_spec(name, path) if loader else None
@@ -121,7 +126,7 @@ class _WaitingLoader(SourceFileLoader):
                 if name == part or name in vars(module):
                     return module if name == part else vars(module)[name]
         with self._lock:
-            if not self._has_begun and self.name not in _hidden.get():
+            if not self._has_begun and not _is_hidden(self.name):
                 self._has_begun = True
                 super().exec_module(package)
                 if vars(package)["__getattr__"] != self._find:  # it has one of its own

@@ -12,7 +12,7 @@ from mining.lean_imports import import_leanly
 import_leanly()
 import mining
 
-unused = ["scipy.stats._stats_py", "sklearn.linear_model", "dask_ml.model_selection"]
+unused = ["distributed.client", "scipy.stats._stats_py", "sklearn.linear_model", "dask_ml.model_selection"]
 results = mining.run(sys.argv[1], sys.argv[2], only="clusters", clusters=5, report=False)
 loaded = [name for name in unused if name in sys.modules]
 
@@ -37,6 +37,20 @@ def test_a_job_gives_the_same_with_less_loaded(demo_csv, tmp_path):
     assert loaded == []
     assert facts == [[2, 1], 1, False]
     assert clusters == whole.table("documents")["cluster"].tolist()
+
+
+NLTK_LAST = """
+from mining.lean_imports import import_leanly
+import_leanly()
+import dask_ml.cluster.k_means, nltk, sklearn.metrics, sys
+print("sklearn.svm" in sys.modules, sklearn.metrics.pairwise_distances_argmin_min([[4]], [[0], [5]])[0])
+print(sklearn.metrics.adjusted_rand_score([0, 1], [1, 0]))
+from distributed import Client
+"""
+
+
+def test_a_library_that_loads_after_its_optional_one_leaves_that_whole():
+    assert subprocess.check_output([sys.executable, "-c", NLTK_LAST], text=True).split() == ["False", "[1]", "1.0"]
 
 
 IN_ANY_ORDER = """

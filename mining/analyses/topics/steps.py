@@ -29,7 +29,7 @@ from mining.steps import Journal, Steps, Tables
 
 class Topics(Steps):
     settings: TopicSettings
-    fit_imports = ("dask_ml.cluster",)
+    fit_imports = ("dask_ml.cluster.k_means",)
 
     @cached_property
     def lda(self) -> Lda:
