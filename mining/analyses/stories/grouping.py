@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import combinations
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from mining.algorithms.vectors import Vectors, unit
 from mining.analyses.stories.profiles import TERMS_KEPT, has_own_name, heaviest, similar_pairs, squares, sum_rows
 from mining.analyses.stories.weighing import Weights, between
 from mining.analyses.stories.wordings import Wordings
+from mining.text.strings import places_in
 
 FEWEST_WORDINGS = 3
 TO_BEGIN, TO_GO_ON = 3, 12  # a group's evidence. One with less may join a story, but does not keep it going
@@ -67,10 +68,15 @@ def breaks_out(level: NDArray[np.int64], busiest_before: NDArray[np.int64]) -> N
 
 def _from_company(words: csr_array) -> Vectors:
     """A stand-in for meaning: a term is known by the headlines that hold it, and those by their other terms."""
-    random = np.random.default_rng(0).standard_normal((words.shape[1], _WIDTH), np.float32)
+    random = _random_rows(1 << words.shape[1].bit_length())[: words.shape[1]]
     holders = np.bincount(words.indices, minlength=words.shape[1])
     of_terms = words.T @ (words @ random) / np.sqrt(np.maximum(holders, 1))[:, None]
     return unit(words @ of_terms)
+
+
+@lru_cache(maxsize=4)
+def _random_rows(count: int) -> Vectors:
+    return np.random.default_rng(0).standard_normal((count, _WIDTH), np.float32)
 
 
 def _only(groups: Groups, is_kept: NDArray[np.bool_]) -> Groups:
@@ -109,30 +115,44 @@ def _part_namesakes(
     waiting = [np.flatnonzero(groups == group) for group in np.flatnonzero(_sizes(groups) > 2 * FEWEST_WORDINGS)]
     while waiting:
         members = waiting.pop()
-        if (is_other := _other_event(news[members], vectors[members], days[members], is_nation)) is not None:
+        if (is_other := _other_event(members, news, vectors, days, is_nation)) is not None:
             groups[members[is_other]], count = count, count + 1
             waiting += [members[is_other], members[~is_other]]
     return groups
 
 
 def _other_event(
-    news: csr_array, vectors: Vectors, days: NDArray[np.int64], is_nation: NDArray[np.bool_]
+    members: NDArray[np.intp], news: csr_array, vectors: Vectors, days: NDArray[np.int64], is_nation: NDArray[np.bool_]
 ) -> NDArray[np.bool_] | None:
-    """The wordings of a second event, if two leading terms seldom meet and differ in meaning, days or nation."""
-    totals = news.sum(axis=0)
-    leading = highest(totals, 6)
-    leading = leading[totals[leading] >= 0.25 * totals.max()]
-    holds = news[:, leading].toarray() > 0
-    for first, second in combinations(range(holds.shape[1]), 2):
-        one, other = holds[:, first], holds[:, second]
-        fewer = min(one.sum(), other.sum())
-        is_divided = (one | other).mean() >= 0.6 and (one & other).sum() <= 0.1 * fewer
-        if is_divided and fewer > FEWEST_WORDINGS:
+    """The members that tell of a second event, if two leading terms seldom meet and differ in meaning, days or nation."""
+    leading, holds = _leading_terms(news, members)
+    both = holds.T.astype(np.int64) @ holds
+    counts = both.diagonal()
+    fewer, either = np.minimum.outer(counts, counts), np.add.outer(counts, counts) - both
+    is_divided = (either / len(members) >= 0.6) & (both <= 0.1 * fewer) & (fewer > FEWEST_WORDINGS)
+    vectors, days = vectors[members], days[members]
+    for first, second in np.argwhere(is_divided).tolist():
+        if first < second:
+            one, other = holds[:, first], holds[:, second]
             centres = unit(np.array([vectors[one].sum(axis=0), vectors[other].sum(axis=0)]))
             is_apart = centres[0] @ centres[1] < _APART or abs(days[one].mean() - days[other].mean()) >= 1.5
             if is_apart or is_nation[leading[[first, second]]].all():
                 return np.asarray(np.where(one == other, vectors @ centres[1] > vectors @ centres[0], other))
     return None
+
+
+def _leading_terms(news: csr_array, members: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """Their columns, and which members hold each. On so few rows, SciPy's indexing costs far more than the work."""
+    cells, offsets = places_in(news.indptr[members], news.indptr[members + 1])
+    columns, places = np.unique(news.indices[cells], return_inverse=True)
+    totals = np.zeros(len(columns), np.float32)
+    np.add.at(totals, places, news.data[cells])
+    leading = highest(totals, 6)
+    leading = leading[totals[leading] >= 0.25 * totals.max(initial=0)]
+    found, terms = np.nonzero(places[:, None] == leading)
+    holds = np.zeros((len(members), len(leading)), np.bool_)
+    holds[offsets.searchsorted(found, "right") - 1, terms] = True
+    return columns[leading], holds
 
 
 def _join_alike(groups: Groups, news: csr_array, vectors: Vectors, may_be_name: NDArray[np.bool_]) -> Groups:

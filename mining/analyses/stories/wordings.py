@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from propcache.api import cached_property
 from scipy.sparse import csr_array
@@ -137,8 +138,7 @@ class Wordings:
     @cached_property
     def _column_of_word(self) -> NDArray[np.intp]:
         """For each entry of the lexicon, or -1."""
-        terms = np.asarray(self.lexicon["term"])
-        return np.where(np.isin(terms, self.terms), self.terms.searchsorted(terms), -1)
+        return np.asarray(pc.index_in(self.lexicon["term"], pa.array(self.terms)).fill_null(-1), np.intp)
 
     @cached_property
     def _words(self) -> Tokens:
