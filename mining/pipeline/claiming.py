@@ -13,6 +13,7 @@ from mining.engine.storage import Allowance, OnMachine, Storage
 from mining.engine.tasks import Engine
 from mining.errors import ConflictError, InputError, MiningError
 from mining.ingest.plan import INPUT_BYTES_A_ROW, Plan
+from mining.interpreter import shares_freed_memory
 from mining.pipeline.preflight import check_workers
 from mining.store.attempts import Attempt, attempting, attempts, honours_conditions, rivals
 from mining.store.commits import commit_numbers, overtaken, read_commit
@@ -81,7 +82,8 @@ def _storage(plan: Plan, engine: Engine, attempt: Attempt) -> Storage:
         from mining.engine.on_workers import OnWorkers
 
         return OnWorkers(engine, plan.out / attempt.scratch)
-    allowance = None if engine.client else Allowance(plan.settings.partition_size * _BYTES_HELD_A_ROW)
+    has_room = engine.client is None and shares_freed_memory()
+    allowance = Allowance(plan.settings.partition_size * _BYTES_HELD_A_ROW) if has_room else None
     if plan.out.is_local or not attempt.local_scratch:
         return OnMachine(engine, plan.out / attempt.scratch, allowance)
     os.mkdir(attempt.local_scratch.url, 0o700)
