@@ -82,8 +82,9 @@ def _storage(plan: Plan, engine: Engine, attempt: Attempt) -> Storage:
         from mining.engine.on_workers import OnWorkers
 
         return OnWorkers(engine, plan.out / attempt.scratch)
-    has_room = engine.client is None and shares_freed_memory()
-    allowance = Allowance(plan.settings.partition_size * _BYTES_HELD_A_ROW) if has_room else None
+    size = plan.settings.partition_size * _BYTES_HELD_A_ROW
+    is_worth_it = plan.input_bytes < size / 3  # most of a larger corpus would go to files in any case
+    allowance = Allowance(size) if engine.client is None and shares_freed_memory() and is_worth_it else None
     if plan.out.is_local or not attempt.local_scratch:
         return OnMachine(engine, plan.out / attempt.scratch, allowance)
     os.mkdir(attempt.local_scratch.url, 0o700)
