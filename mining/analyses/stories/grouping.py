@@ -124,7 +124,7 @@ def _part_namesakes(
 def _other_event(
     members: NDArray[np.intp], news: csr_array, vectors: Vectors, days: NDArray[np.int64], is_nation: NDArray[np.bool_]
 ) -> NDArray[np.bool_] | None:
-    """The members that tell of a second event, if two leading terms seldom meet and differ in meaning, days or nation."""
+    """The members of a second event, if two leading terms seldom meet and differ in meaning, days or nation."""
     leading, holds = _leading_terms(news, members)
     both = holds.T.astype(np.int64) @ holds
     counts = both.diagonal()
