@@ -50,10 +50,10 @@ def leading_phrases(
             words = [_WORD.findall(text) for text in texts.filter(rows)[:TEXTS_READ].to_pylist()]
             text = _as_written(term, words)
             held = [at for at, phrase in enumerate(phrases) if f" {phrase.text.lower()} " in f" {text.lower()} "]
-            if held:  # "Chemical" gives way to "Chemical Weapons"
-                phrases[held[0]] = LabelPhrase(text, rows | phrases[held[0]].rows)
-            else:
+            if not held:
                 phrases.append(LabelPhrase(text, rows))
+            elif rows[phrases[held[0]].rows].mean() >= HABIT:  # "Tax" gives way to "Tax Evasion" only if that is usual
+                phrases[held[0]] = LabelPhrase(text, rows | phrases[held[0]].rows)
     return phrases
 
 

@@ -17,6 +17,11 @@ def test_a_phrase_takes_the_place_of_a_word_that_it_holds():
     assert (phrase.text, phrase.rows.sum()) == ("Chemical Weapons", 8)
 
 
+def test_a_word_is_not_narrowed_to_a_phrase_that_few_of_its_texts_have():
+    texts = ["On Tax Evasion"] * 3 + ["A Tax", "The Tax", "No Tax", "Its Tax", "Of Tax"]
+    assert [phrase.text for phrase in phrases_of(texts, ["tax", "evasion"])] == ["Tax"]
+
+
 def test_initials_keep_their_last_dot_and_empty_words_make_no_label():
     texts = ["How the U.S. Gets a Million", "Why the U.S. Gets It"]
     assert [phrase.text for phrase in phrases_of(texts, ["gets", "million", "us"])] == ["U.S."]
